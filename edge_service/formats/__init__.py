@@ -1,0 +1,1 @@
+"""Photos, chips and the labels CSV, read and written in one place."""

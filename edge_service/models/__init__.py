@@ -1,0 +1,1 @@
+"""Model files: their card, their pre-processing and their ONNX Runtime sessions."""

@@ -1,0 +1,124 @@
+"""Opens a model file with ONNX Runtime, and trusts it only once it has checked out on this CPU."""
+
+import hashlib
+import re
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Any, ClassVar, Generic, TypeVar
+
+import numpy as np
+import onnxruntime
+from pydantic import ValidationError
+from pydantic_core import from_json
+
+from edge_service.errors import ModelError
+from edge_service.models.card import CARD_FORMAT, CARD_KEY, CHECKSUM_KEY, Card
+
+MAX_MODEL_BYTES = 1_000_000_000
+BLANK_CHECKSUM = "0" * 64
+_CHECKSUM_FIELD = re.compile(re.escape(CHECKSUM_KEY.encode()) + rb"\x12\x40([0-9a-f]{64})")
+_LOGIT_TOLERANCE = 0.35  # kernels round differently; int8 saturation is off by far more
+
+CardT = TypeVar("CardT", bound=Card)
+
+
+def seal(data: bytes) -> bytes:
+    """Fill in the file's checksum: the SHA-256 of all its bytes, with that field blank."""
+    start, end, digest = _checksum(data)
+    return data[:start] + digest.encode() + data[end:]
+
+
+def _checksum(data: bytes) -> tuple[int, int, str]:
+    found = _CHECKSUM_FIELD.search(data)
+    if found is None:
+        raise ModelError("it is cut short, or was not written by export-onnx")
+    start, end = found.span(1)
+    digest = hashlib.sha256(memoryview(data)[:start])
+    digest.update(BLANK_CHECKSUM.encode() + data[end:])
+    return start, end, digest.hexdigest()
+
+
+def _verified_checksum(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_MODEL_BYTES:
+            raise ModelError(f"it is larger than {MAX_MODEL_BYTES // 10**9} GB")
+        data = path.read_bytes()
+    except OSError as error:
+        raise ModelError(str(error.strerror).lower()) from None
+    start, end, digest = _checksum(data)
+    if data[start:end].decode() != digest:
+        raise ModelError("it is damaged: its checksum does not match")
+    return digest
+
+
+def open_session(model: Path | bytes, provider: str = "cpu") -> onnxruntime.InferenceSession:
+    """One thread a run: callers run side by side, and no pool spins between frames."""
+    available = {
+        name.removesuffix("ExecutionProvider").lower(): name
+        for name in onnxruntime.get_available_providers()
+    }
+    if provider not in available:
+        raise ModelError(f"this ONNX Runtime has no {provider} execution provider")
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4
+    session = onnxruntime.InferenceSession(model, options, [available[provider]], enable_fallback=0)
+    if session.get_providers()[0] != available[provider]:
+        raise ModelError(f"the {provider} execution provider did not start")
+    return session
+
+
+def synthetic_levels(shape: tuple[int, ...]) -> np.ndarray:
+    """Values from 0 to 1, in waves and noise. RandomState's stream is frozen across releases."""
+    random = np.random.RandomState(0)
+    phase = sum(axis * random.uniform(0.02, 0.3) for axis in np.indices(shape))
+    return np.asarray(0.35 * (1 + np.sin(phase)) + 0.3 * random.random_sample(shape))
+
+
+def logit(probability: Any) -> np.ndarray:
+    clipped = np.clip(np.asarray(probability, np.float64), 1e-6, 1 - 1e-6)
+    return np.asarray(np.log(clipped / (1 - clipped)))
+
+
+class Model(ABC, Generic[CardT]):
+    kind: ClassVar[str]
+    card_type: type[CardT]
+
+    def __init__(self, session: Any, card: CardT, id: str = "", path: Path = Path()) -> None:
+        self._session, self.card, self.id, self.path = session, card, id, path
+
+    @abstractmethod
+    def self_check(self) -> list[float]:
+        """Logits for a fixed synthetic input."""
+
+
+ModelT = TypeVar("ModelT", bound=Model[Any])
+
+
+def load_model(kind: type[ModelT], path: Path | None = None, provider: str = "cpu") -> ModelT:
+    """Load the model at `path`, or the one that ships with bergwatch."""
+    path = path or Path(__file__).with_name(f"{kind.kind}.onnx")
+    try:
+        checksum = _verified_checksum(path)
+        session = open_session(path, provider)
+        text = session.get_modelmeta().custom_metadata_map[CARD_KEY]
+        model = kind(session, parse_card(kind, text), f"{kind.kind}-{checksum[:12]}", path)
+        if not np.allclose(model.self_check(), model.card.expected_logits, 0, _LOGIT_TOLERANCE):
+            raise ModelError("it computes wrong results on this CPU; export it with --fp32")
+    except ModelError as error:
+        raise ModelError(f"cannot use the model {path}: {error}") from None
+    except Exception as error:  # ONNX Runtime's errors share no other base class
+        raise ModelError(f"cannot use the model {path}: {str(error).splitlines()[0]}") from None
+    return model
+
+
+def parse_card(kind: type[Model[CardT]], text: str) -> CardT:
+    try:
+        fields = dict(from_json(text))
+        if fields.get("format") != CARD_FORMAT:
+            raise ModelError(f"its card has format {fields.get('format')}: upgrade bergwatch")
+        if fields.get("kind") != kind.kind:
+            raise ModelError(f"it is a model of kind {fields.get('kind')}, not {kind.kind}")
+        return kind.card_type.model_validate(fields)  # type: ignore[misc]
+    except (ValidationError, ValueError, TypeError):
+        raise ModelError("its card cannot be read") from None
