@@ -1,0 +1,1 @@
+"""From a checkpoint to a verified ONNX file. Needs the `train` extra."""

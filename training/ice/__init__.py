@@ -1,0 +1,1 @@
+"""The ResNet34 ice model."""

@@ -1,0 +1,92 @@
+"""ResNet34 with the paper's head, or with the shipped recipe's activation-map head."""
+
+import math
+from pathlib import Path
+from typing import Literal
+
+import torch
+from huggingface_hub import hf_hub_download
+from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError
+from safetensors.torch import load_file
+from torch import Tensor, nn
+from torchvision.models import resnet34
+
+from edge_service.errors import InputError
+from edge_service.models.labels import LABELS
+
+Recipe = Literal["bridge", "paper"]
+FEATURES = 512
+STRIDE = 32
+_IMAGENET_MEAN_BGR, _IMAGENET_STD_BGR = (0.406, 0.456, 0.485), (0.225, 0.224, 0.229)
+
+
+class PaperHead(nn.Sequential):
+    """fastai's head. The paper's Figure 4 is not in our copy, so this is an assumption."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            nn.BatchNorm1d(2 * FEATURES),
+            nn.Dropout(0.25),
+            nn.Linear(2 * FEATURES, 512),
+            nn.ReLU(),
+            nn.BatchNorm1d(512),
+            nn.Dropout(0.5),
+            nn.Linear(512, len(LABELS)),
+        )
+
+
+def pool_features(features: Tensor) -> Tensor:
+    return torch.cat([features.amax((2, 3)), features.mean((2, 3))], 1)
+
+
+class IceNet(nn.Module):
+    """uint8 BGR pictures (N, H, W, 3) to logits (N, labels) and logit maps (N, labels, h, w)."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        super().__init__()
+        self.recipe = recipe
+        self.backbone = nn.Sequential()
+        for name, layer in list(resnet34().named_children())[:-2]:
+            self.backbone.add_module(name, layer)
+        self.head = PaperHead() if recipe == "paper" else nn.Conv2d(FEATURES, len(LABELS), 1)
+
+    def normalise(self, pictures: Tensor) -> Tensor:
+        pixels = pictures.float()
+        if self.recipe == "paper":
+            mean, std = pixels.new_tensor(_IMAGENET_MEAN_BGR), pixels.new_tensor(_IMAGENET_STD_BGR)
+            return ((pixels / 255 - mean) / std).permute(0, 3, 1, 2)
+        # Fog and darkness scale and shift a picture's levels; its own mean and spread undo both.
+        rows = pixels[:, ::4].flatten(1)
+        mean = rows.mean(1, keepdim=True)
+        gain = ((rows - mean).square().mean(1) + 16).rsqrt()
+        levelled = (pixels - mean.view(-1, 1, 1, 1)) * gain.view(-1, 1, 1, 1)
+        return levelled.clamp(-5, 5).permute(0, 3, 1, 2)
+
+    def features(self, pictures: Tensor) -> Tensor:
+        features: Tensor = self.backbone(self.normalise(pictures))
+        return features
+
+    def classify(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        if self.recipe == "paper":
+            logits = self.head(pool_features(features))
+            if self.training:
+                return logits, logits[..., None, None]
+            cells = features.permute(0, 2, 3, 1)
+            each = self.head(torch.cat([cells, cells], 3).flatten(0, 2))
+            return logits, each.view(-1, *cells.shape[1:3], len(LABELS)).permute(0, 3, 1, 2)
+        maps = self.head(features).float()
+        # A soft maximum: one cell of iceberg is enough, where an average would drown it.
+        return maps.flatten(2).logsumexp(2) - math.log(maps.shape[2] * maps.shape[3]), maps
+
+    def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
+        return self.classify(self.features(pictures))
+
+    def load_imagenet(self, source: str) -> None:
+        """Backbone weights from a Hugging Face model's name, or a .safetensors file."""
+        try:
+            path = source if Path(source).exists() else hf_hub_download(source, "model.safetensors")
+        except (EntryNotFoundError, HfHubHTTPError, ValueError):
+            raise InputError(f"cannot fetch {source}: give --init a local file") from None
+        weights = {k: v for k, v in load_file(path).items() if not k.startswith("fc.")}
+        weights["conv1.weight"] = weights["conv1.weight"].flip(1)  # RGB to BGR
+        self.backbone.load_state_dict(weights)

@@ -1,0 +1,1 @@
+"""The SAR ship/iceberg CNN."""
