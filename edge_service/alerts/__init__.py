@@ -1,0 +1,1 @@
+"""Detections to tracks to the alert life cycle, and the event log."""

@@ -1,0 +1,1 @@
+"""Own ship's position and heading."""

@@ -1,0 +1,1 @@
+"""The transport-free core: it keeps the watch, and answers whoever asks."""
