@@ -1,0 +1,3 @@
+from edge_service.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The bridge's own outputs: the web page, NMEA alerts and Signal K."""
