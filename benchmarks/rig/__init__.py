@@ -1,0 +1,1 @@
+"""Real processes on loopback, for the benchmarks and the tests."""
