@@ -1,6 +1,6 @@
 """Writes edge_service/rpc/generated from the .proto files here; `--check` only compares.
 
-Run it with the `dev` extra's pinned grpcio-tools: the generated code sets the lowest protobuf
+Run it with `make protos`, which pins grpcio-tools: the generated code sets the lowest protobuf
 that bergwatch can run on.
 """
 
@@ -33,7 +33,7 @@ def main() -> None:
         if "--check" not in sys.argv:
             (GENERATED / name).write_text(text)
         elif (GENERATED / name).read_text() != text:
-            sys.exit(f"{name} does not match protos/: run python protos/generate.py")
+            sys.exit(f"{name} does not match protos/: run `make protos`")
 
 
 if __name__ == "__main__":

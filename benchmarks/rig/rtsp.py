@@ -18,7 +18,7 @@ class RtspCamera:
             self._open_url.replace("//", f"//watch:{password}@") if password else self._open_url
         )
         reader = {"user": "watch", "pass": password} if password else {"user": "any"}
-        settings = dict.fromkeys(("rtmp", "hls", "webrtc", "srt", "moq"), False) | {
+        settings = dict.fromkeys(("rtmp", "hls", "webrtc", "srt"), False) | {
             "logLevel": "error",
             "rtspAddress": f"127.0.0.1:{self.port}",
             "rtspTransports": ["tcp"],

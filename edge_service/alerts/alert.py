@@ -96,7 +96,7 @@ class Event(Record):
     def flat(self) -> dict[str, Any]:
         """One level of keys, for JSON Lines and CSV."""
         fields = self.model_dump(mode="json")
-        alert = fields.pop("alert")
+        alert: dict[str, Any] = fields.pop("alert")
         for internal in ("key", "source", "insistence"):
             del alert[internal]
         return {"sequence": self.sequence, "alert_id": alert.pop("id")} | alert | fields

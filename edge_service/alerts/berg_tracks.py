@@ -6,11 +6,11 @@ from itertools import count
 from edge_service.alerts.alert import LOST_FROM_VIEW, Alert, Situation
 from edge_service.alerts.persistence import Persistence
 from edge_service.alerts.timing import Timing
-from edge_service.lookout.look import Berg, Look
+from edge_service.lookout.look import Berg, Look, best_sight
 from edge_service.lookout.view import View, side_of_picture
 from edge_service.models.labels import ICEBERG
 
-_GATE = 0.04  # of the frame's width: how far apart two sights of one iceberg may be
+_GATE = 0.06  # of the frame's width: how far apart two sights of one iceberg may be
 _MEMORY_S = 2.0  # a large iceberg's strongest part wanders, so its recent extent counts
 _FURTHER_BERG_S = 2.0
 _SETTLE_S, _SMOOTHING_S = 4.0, 2.0
@@ -44,11 +44,7 @@ class _Track:
             self.by_sweep.count(any(b.firm and b.by_sweep for b in bergs), sweep_seconds)
         if not bergs:
             return
-        # The sweep places a small iceberg best; the whole frame, a large one.
-        near = [berg for berg in bergs if not berg.by_sweep]
-        far = [berg for berg in bergs if berg.by_sweep and berg.firm]
-        small = len(far) == 1 and all(berg.width < 0.2 for berg in near)
-        self.berg = max(far if small else near or bergs, key=lambda berg: berg.score)
+        self.berg = best_sight(bergs)
         share = min(1.0, (self.unseen_s + seconds) / _SMOOTHING_S)
         self.width += share * (max(berg.width for berg in bergs) - self.width)
         recent = [sight for sight in self.sights if self.age_s - sight[0] < _MEMORY_S]

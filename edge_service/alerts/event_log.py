@@ -32,13 +32,15 @@ class Tip:
 
 
 class EventLog:
+    tip: Tip
+
     def __init__(self, path: Path | None, retention: Retention) -> None:
         self._path, self._retention = path, retention
         self._lock = threading.RLock()
         self._damaged = False
         self.fault = ""
         """Why the log is not on disk, if it should be."""
-        self.on_append: Callable[[], None] = lambda: None
+        self.on_append: Callable[[], object] = lambda: None
         try:
             self._adopt(Journal(path))
         except _FAILURES as error:

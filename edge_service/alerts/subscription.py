@@ -18,7 +18,7 @@ class Subscriptions:
         self._log = log
         self._appended = asyncio.Event()
         loop = asyncio.get_running_loop()
-        log.on_append = lambda: loop.call_soon_threadsafe(self._wake) and None
+        log.on_append = lambda: loop.call_soon_threadsafe(self._wake)
 
     def _wake(self) -> None:
         appended, self._appended = self._appended, asyncio.Event()

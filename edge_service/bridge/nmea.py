@@ -64,7 +64,8 @@ class _Output:
 
     def _repeat(self, heartbeat: Heartbeat) -> None:
         if self._settings.sentences == "alr":
-            for event in [event for event, _ in self._standing.values()] or [None]:
+            standing: list[Event | None] = [event for event, _ in self._standing.values()]
+            for event in standing or [None]:
                 self._send([self._talker.alr(event)])
             return
         self._send(self._talker.alc((e.alert, revision) for e, revision in self._standing.values()))

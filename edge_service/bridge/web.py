@@ -17,6 +17,7 @@ from edge_service.bridge.metrics import Metrics
 from edge_service.bridge.web_guard import Guard
 from edge_service.errors import BergwatchError
 from edge_service.formats.photos import encode_evidence
+from edge_service.lookout.look import distinct
 from edge_service.models.labels import ANY_ICE
 from edge_service.watch.core import Watch
 from edge_service.watch.feedback import next_still
@@ -119,7 +120,7 @@ class Page:
         self._guard.caller(request)
         still = await next_still(self._watch.post(request.query.get("camera", "")))
         jpeg = await asyncio.to_thread(encode_evidence, still.picture, _LIVE_WIDTH)
-        regions = json.dumps([berg.region for berg in still.bergs if berg.firm])
+        regions = json.dumps([berg.region for berg in distinct(still.bergs)])
         return web.Response(body=jpeg, content_type="image/jpeg", headers={"X-Regions": regions})
 
     async def _evidence(self, request: web.Request) -> web.Response:

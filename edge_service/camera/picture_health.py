@@ -7,6 +7,7 @@ import numpy as np
 
 from edge_service.models.pixels import Picture
 
+_OVERLAY_MARGIN = 0.14  # at the top and bottom, where a camera's own clock stays bright and sharp
 _DARK, _DUSK = 22, 70  # grey level of the brightest hundredth
 _BURNT, _BURNT_SHARE = 248, 0.8
 _LEAST_DETAIL = 2.5
@@ -32,7 +33,9 @@ class PictureHealth:
 
     def judge(self, picture: Picture, small: Picture, hidden: np.ndarray) -> Sight:
         """`small` is the picture at the model's size, and `hidden` is 1 where that is masked."""
-        grey = cv2.cvtColor(small, cv2.COLOR_BGR2GRAY)
+        margin = round(_OVERLAY_MARGIN * len(small))
+        grey = cv2.cvtColor(small[margin:-margin], cv2.COLOR_BGR2GRAY)
+        hidden = hidden[margin:-margin]
         visible = 1 - hidden
         shares = cv2.calcHist([grey], [0], visible, [256], [0, 256]).ravel().cumsum()
         shares /= max(shares[-1], 1)

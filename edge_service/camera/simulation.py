@@ -80,7 +80,7 @@ class Voyage:
         sprite = cv2.resize(self._berg, (width, round(width * 0.42)), interpolation=cv2.INTER_AREA)
         height = len(sprite)
         mirrored = cv2.blur(sprite[::-3], (5, 3))
-        mirrored[..., 3] *= np.linspace(0.3, 0, len(mirrored))[:, None]
+        mirrored[..., 3] = mirrored[..., 3] * np.linspace(0.3, 0, len(mirrored))[:, None]
         sprite = np.vstack([sprite, mirrored])
         # It holds its bearing until the ship turns away, to port.
         left = round(WIDTH * (0.6 + 9 * max(0.0, progress - 0.72) ** 2) - width / 2)

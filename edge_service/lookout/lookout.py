@@ -14,7 +14,7 @@ from edge_service.models.pixels import Box, Picture, crop, resize
 
 _BERG = LABELS.index(ICEBERG)
 _HYSTERESIS = 3  # an alert stands until the odds fall this many times below the threshold's
-_EDGE = 0.02
+_EDGE = 0.06
 
 
 def _holding(threshold: float) -> float:

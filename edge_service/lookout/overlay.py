@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from edge_service.lookout.look import Look
+from edge_service.lookout.look import Look, distinct
 from edge_service.lookout.lookout import Lookout
 from edge_service.lookout.sweep import tile_boxes
 from edge_service.models.ice import CELL_PIXELS
@@ -27,9 +27,8 @@ def heatmap(picture: Picture, look: Look, input_size: tuple[int, int]) -> Pictur
     cells = 1 / (1 + np.exp(-look.activation_maps[LABELS.index(label)].clip(-30, 30)))
     shown = resize_to_width(picture, min(max(picture.shape[1], 480), 1920))
     shown = with_heat(shown, cells, input_size)
-    for berg in look.bergs:
-        if berg.firm:
-            _outline(shown, berg.region, _CYAN if berg.by_sweep else _AMBER)
+    for berg in distinct(look.bergs):
+        _outline(shown, berg.region, _CYAN if berg.by_sweep else _AMBER)
     _write(shown, f"{label} {look.scores[label]:.2f}", (8, 24))
     return shown
 

@@ -32,23 +32,28 @@ def find_regions(
     odds = np.exp(np.clip(logits, -30, 30))
     chance = odds / (1 + odds)
     present = (chance >= _EDGE_OF_REGION * chance.max()).astype(np.uint8)
-    count, owners, stats, _ = cv2.connectedComponentsWithStats(present, connectivity=8)
+    count, owners = cv2.connectedComponents(present, connectivity=8)
     cell = np.subtract(within[2:], within[:2]) * CELL_PIXELS / size
     regions = []
     for index in range(1, count):
         mine = owners == index
         alone = float(odds[mine].sum() / odds.size)
-        columns = (chance * mine).max(0)
-        left, top, wide, high = stats[index, :4]
-        start = within[:2] + cell * (left, top)
-        end = np.minimum(start + cell * (wide, high), within[2:])
-        middle = columns @ (np.arange(len(columns)) + 0.5) / columns.sum()
+        middle, extent = np.transpose([_span((chance * mine).max(axis)) for axis in (0, 1)]) * cell
+        middle += within[:2]
+        start = np.maximum(middle - extent / 2, within[:2]).tolist()
+        end = np.minimum(middle + extent / 2, within[2:]).tolist()
         regions.append(
             Region(
                 score if odds[mine].max() == odds.max() else min(score, alone / (1 + alone)),
-                (float(start[0]), float(start[1]), float(end[0]), float(end[1])),
-                float(within[0] + cell[0] * middle),
-                float(cell[0] * columns.sum() / columns.max()),
+                (start[0], start[1], end[0], end[1]),
+                float(middle[0]),
+                float(extent[0]),
             )
         )
     return sorted(regions, key=lambda region: -region.score)
+
+
+def _span(profile: np.ndarray) -> tuple[float, float]:
+    """The middle and the length, in cells. Partly covered cells place an edge within a cell."""
+    total = profile.sum()
+    return profile @ (np.arange(len(profile)) + 0.5) / total, total / profile.max()

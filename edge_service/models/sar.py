@@ -49,7 +49,7 @@ class SarModel(Model[SarCard]):
         return [answers[index] for index in range(len(chips))]
 
     def _score(self, chips: list[Chip], windows: Bands) -> list[Verdict | BadChip]:
-        finite = np.isfinite(windows).all((1, 2, 3))
+        finite = np.asarray(np.isfinite(windows).all((1, 2, 3)))
         windows[~finite] = 0
         with np.errstate(over="ignore", invalid="ignore"):  # no-data fills such as -3.4e38
             causes = doubts(windows, self.card.envelope)

@@ -119,6 +119,6 @@ def parse_card(kind: type[Model[CardT]], text: str) -> CardT:
             raise ModelError(f"its card has format {fields.get('format')}: upgrade bergwatch")
         if fields.get("kind") != kind.kind:
             raise ModelError(f"it is a model of kind {fields.get('kind')}, not {kind.kind}")
-        return kind.card_type.model_validate(fields)  # type: ignore[misc]
+        return kind.card_type.model_validate(fields)
     except (ValidationError, ValueError, TypeError):
         raise ModelError("its card cannot be read") from None

@@ -1,7 +1,7 @@
 """The answer about one photo, the same in process and over gRPC."""
 
 from edge_service.alerts.alert import Record
-from edge_service.lookout.look import Look
+from edge_service.lookout.look import Look, distinct
 from edge_service.models.labels import LABELS
 
 
@@ -22,8 +22,7 @@ class PhotoResult(Record):
     def of(cls, look: Look, model: str) -> "PhotoResult":
         icebergs = (
             Iceberg(score=b.score, region=tuple(round(x, 3) for x in b.region), by_sweep=b.by_sweep)
-            for b in look.bergs
-            if b.firm
+            for b in distinct(look.bergs)
         )
         return cls(
             scores=look.scores,

@@ -19,7 +19,17 @@ Server.prototype.listen = function (port, ...rest) {
   return listen.call(this, port.port ?? port, "127.0.0.1", rest.find((x) => typeof x === "function"));
 };
 """
-OFF = ("mfd_webapp", "appstore", "plugins", "webapps", "applicationData", "nmea-tcp", "tcp", "playground", "wasm")
+OFF = (
+    "mfd_webapp",
+    "appstore",
+    "plugins",
+    "webapps",
+    "applicationData",
+    "nmea-tcp",
+    "tcp",
+    "playground",
+    "wasm",
+)
 
 
 @needs("signalk-server")

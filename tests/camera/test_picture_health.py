@@ -36,7 +36,7 @@ def events(ice_model, voyage, tmp_path):
         def sea(t):
             return resize(voyage.frame(t), (640, 360))
 
-        frames = (picture_at(sea, t) for t in np.arange(0, seconds, 0.2))
+        frames = (picture_at(sea, t) for t in np.arange(0, seconds, 0.2).tolist())
         clip = encode(tmp_path / "clip.mp4", frames, 5, ("-c:v", "libx264", "-preset", "veryfast"))
         steps = replay(Recording(clip), "bow", Lookout(ice_model), Timing(), 5)
         return [

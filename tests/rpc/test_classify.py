@@ -137,4 +137,6 @@ def test_grpcurl_can_list_and_call(station):
 
     assert {"bergwatch.v1.ClassifyService", "grpc.health.v1.Health"} < set(grpcurl("list").split())
     models = json.loads(grpcurl("bergwatch.v1.ClassifyService/ListModels"))["models"]
-    assert [json.loads(model.get("card_json") or model["cardJson"])["kind"] for model in models] == ["ice", "sar"]
+    assert [
+        json.loads(model.get("card_json") or model["cardJson"])["kind"] for model in models
+    ] == ["ice", "sar"]

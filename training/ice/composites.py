@@ -155,9 +155,16 @@ def paste(
 
 
 def composite_frame(
-    sea: Sea, cutout: Cutout, width: int, rng: np.random.Generator
+    materials: Materials,
+    cutout: Cutout,
+    width: int,
+    rng: np.random.Generator,
+    *,
+    only_sea: bool = False,
 ) -> tuple[Picture, float]:
     """A 1080p frame with one object on the horizon, and that object's x as a fraction."""
+    sea = materials.seas[rng.integers(len(materials.seas))]
+    cutout = sea_patch(sea, cutout, rng) if only_sea else cutout
     frame = resize(sea.picture, (1920, 1080)).copy()
     x = rng.uniform(0.08, 0.92)
     paste(frame, cutout, (x, sea.horizon.at(x) + rng.uniform(2, 14) / 1080), width, rng)

@@ -18,9 +18,10 @@ from training.ice.objective import layer_rates, set_schedule, true_negative_weig
 from training.ice.samples import BridgeSampler, PaperSampler, Sample, Sampler
 from training.ice.torch_model import net_from_onnx, unfold_batch_norms
 from training.ice.views import VIEWS_PER_PHOTO, Views, choose_views
+from training.imagenet import RESNET_STRIKES_BACK, TORCHVISION
 from training.run import DEVICE, Run, console, fast_precision, progress
 
-IMAGENET = {"bridge": "timm/resnet34.a1_in1k", "paper": "timm/resnet34.tv_in1k"}
+IMAGENET = {"bridge": RESNET_STRIKES_BACK, "paper": TORCHVISION}
 PAPER_HEAD_PHASE = (20_000, 2e-2, 1e-3)
 """Table 2's steps, peak rate and weight decay."""
 SHIPPED = "shipped"

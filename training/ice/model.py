@@ -1,18 +1,14 @@
 """ResNet34 with the paper's head, or with the shipped recipe's activation-map head."""
 
 import math
-from pathlib import Path
 from typing import Literal
 
 import torch
-from huggingface_hub import hf_hub_download
-from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError
-from safetensors.torch import load_file
 from torch import Tensor, nn
 from torchvision.models import resnet34
 
-from edge_service.errors import InputError
 from edge_service.models.labels import LABELS
+from training.imagenet import imagenet_weights
 
 Recipe = Literal["bridge", "paper"]
 FEATURES = 512
@@ -82,11 +78,6 @@ class IceNet(nn.Module):
         return self.classify(self.features(pictures))
 
     def load_imagenet(self, source: str) -> None:
-        """Backbone weights from a Hugging Face model's name, or a .safetensors file."""
-        try:
-            path = source if Path(source).exists() else hf_hub_download(source, "model.safetensors")
-        except (EntryNotFoundError, HfHubHTTPError, ValueError):
-            raise InputError(f"cannot fetch {source}: give --init a local file") from None
-        weights = {k: v for k, v in load_file(path).items() if not k.startswith("fc.")}
+        weights = imagenet_weights(source)
         weights["conv1.weight"] = weights["conv1.weight"].flip(1)  # RGB to BGR
         self.backbone.load_state_dict(weights)

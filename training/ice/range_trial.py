@@ -9,7 +9,7 @@ from edge_service.lookout.lookout import Lookout
 from edge_service.lookout.view import View
 from edge_service.models.ice import IceModel
 from edge_service.models.pixels import resize
-from training.ice.composites import Cutout, composite_frame, gather_materials, sea_patch
+from training.ice.composites import Cutout, composite_frame, gather_materials
 from training.ice.data import Photo
 from training.ice.report import Report
 from training.metrics import Rate
@@ -29,9 +29,7 @@ def report_range(report: Report, model: IceModel, photos: Sequence[Photo]) -> No
 
     def trial(cutout: Cutout, width: int, *, only_sea: bool = False) -> tuple[bool, bool, float]:
         """Whether anything was flagged; whether by the whole frame; the least bearing error."""
-        sea = materials.seas[rng.integers(len(materials.seas))]
-        cutout = sea_patch(sea, cutout, rng) if only_sea else cutout
-        frame, x = composite_frame(sea, cutout, width, rng)
+        frame, x = composite_frame(materials, cutout, width, rng, only_sea=only_sea)
         look, true = lookout.look(frame), _LENS.bearing(x) or 0
         errors = [(abs((_LENS.bearing(b.x) or 0) - true), b) for b in look.bergs if b.firm]
         by_frame = any(error < _FOUND_WITHIN_DEG and not berg.by_sweep for error, berg in errors)

@@ -79,6 +79,7 @@ def net_from_onnx(path: Path | None) -> IceNet:
 
     net = IceNet("paper" if model.card.recipe == "paper" else "bridge")
     state = net.state_dict()
+    arrays["backbone.conv1.weight"] = arrays["backbone.conv1.weight"][:, :3]  # export pads it
     for name in state.keys() & arrays.keys():
         state[name].copy_(torch.tensor(arrays[name]))
     for conv_name, norm in _convolutions_and_norms(net):

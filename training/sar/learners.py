@@ -12,13 +12,12 @@ from torch.nn import functional
 from edge_service.models.chip import Bands
 from training.metrics import log_losses
 from training.run import DEVICE, fast_precision, progress
-from training.sar.model import SmallCnn
+from training.sar.model import ResNetTeacher, SmallCnn
 
 Learn = Callable[[nn.Module, Bands, np.ndarray, float], None]
 """Trains a net in place on bands and targets, for a share of the recipe's full length."""
 
 SMALL_STEPS, PAPER_EPOCHS = 1400, 50
-_TEACHER_FLIPS = ((), (2,), (3,), (2, 3))
 _BATCH, _SHIFT, _PATIENCE = 32, 4, 8
 
 
@@ -36,7 +35,7 @@ def predict(net: nn.Module, bands: Bands) -> np.ndarray:
 def _flipped(batch: Tensor) -> Tensor:
     """Never rotated: range and azimuth look different, and ships' sidelobes follow them."""
     for axis in (2, 3):
-        batch = torch.where(torch.rand(len(batch), 1, 1, 1) < 0.5, batch.flip(axis), batch)
+        batch = torch.where(torch.rand_like(batch[:, :1, :1, :1]) < 0.5, batch.flip(axis), batch)
     return batch
 
 
@@ -65,24 +64,23 @@ def _prepared(net: nn.Module, bands: Bands, targets: np.ndarray) -> tuple[Tensor
 
 
 def learn_distilled(net: nn.Module, bands: Bands, targets: np.ndarray, scale: float) -> None:
-    """Four nets learn from the labels; `net` starts as the first, and learns their average.
+    """Three nets learn from the labels; `net` starts as the first, and learns their average.
 
     Each teacher is shown another flip, so the pupil learns that average too, at no cost at sea.
     """
-    teachers = [SmallCnn(relative=n % 2 == 0) for n in range(len(_TEACHER_FLIPS))]
-    for teacher in teachers:
-        learn_small(teacher, bands, targets, scale)
-        teacher.eval()
+    first, second, resnet = SmallCnn(), SmallCnn(relative=False), ResNetTeacher()
+    learn_small(first, bands, targets, scale)
+    learn_small(second, bands, targets, scale)
+    learn_small(resnet, bands, targets, 0.36 * scale, peak_rate=6e-4)
 
     def opinion(batch: Tensor) -> Tensor:
         with torch.no_grad(), fast_precision():
-            views = zip(teachers, _TEACHER_FLIPS, strict=True)
-            return (
-                torch.stack([t(batch.to(DEVICE).flip(axes)) for t, axes in views]).mean(0).sigmoid()
-            )
+            batch = batch.to(DEVICE)
+            small = (first.eval()(batch.flip(2)) + second.eval()(batch.flip(3))) / 2
+            return torch.sigmoid((small + resnet.eval()(_flipped(batch))) / 2)
 
-    net.load_state_dict(teachers[0].state_dict())
-    learn_small(net, bands, targets, scale, opinion)
+    net.load_state_dict(first.state_dict())
+    learn_small(net, bands, targets, 1.5 * scale, teacher=opinion)
 
 
 def learn_small(
@@ -90,6 +88,8 @@ def learn_small(
     bands: Bands,
     targets: np.ndarray,
     scale: float,
+    *,
+    peak_rate: float = 4e-3,
     teacher: Callable[[Tensor], Tensor] | None = None,
 ) -> None:
     """A fixed length, so that no epoch is picked on any data."""
@@ -98,7 +98,7 @@ def learn_small(
     optimiser = torch.optim.AdamW(
         net.parameters(), weight_decay=0.05 if teacher else 0.3, fused=True
     )
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, steps, pct_start=0.15)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, peak_rate, steps, pct_start=0.15)
     for _ in progress(range(steps), "training"):
         chosen = torch.randint(len(x), (_BATCH,))
         batch = _jittered(_flipped(x[chosen]))

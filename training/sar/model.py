@@ -1,7 +1,10 @@
-"""The paper's CNN and the small shipped one. Both take HH and HV in dB and give a logit."""
+"""The paper's CNN, the small shipped one, and its teacher. All take HH and HV in dB and give a logit."""
 
 import torch
 from torch import Tensor, nn
+from torchvision.models import resnet34
+
+from training.imagenet import TORCHVISION, imagenet_weights
 
 WINDOW = 50
 PAPER_WINDOW = 75
@@ -63,10 +66,29 @@ class SmallCnn(nn.Module):
         else:
             amplitude = torch.exp(bands * 0.0575) / 2
         channels = torch.cat([(bands + 23) / 8, amplitude * 4], 1)
-        features = self.layers(_channels_last(channels))
-        pooled = torch.cat([features.amax((2, 3)), features.mean((2, 3))], 1)
-        logits: Tensor = self.head(pooled)
-        return logits[:, 0].float()
+        return _pooled_logits(self.head, self.layers(_channels_last(channels)))
+
+
+class ResNetTeacher(nn.Module):
+    """The first blocks of an ImageNet ResNet34. Too slow to ship, but it errs differently."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        net = resnet34()
+        net.load_state_dict(imagenet_weights(TORCHVISION), strict=False)
+        stages = (stage[:2] for stage in (net.layer1, net.layer2, net.layer3))
+        self.layers = nn.Sequential(net.conv1, net.bn1, net.relu, *stages)
+        self.head = nn.Sequential(nn.Dropout(0.3), nn.Linear(512, 1))
+
+    def forward(self, bands: Tensor) -> Tensor:
+        bands = bands[:, :, 5:-5, 5:-5]
+        channels = torch.cat([bands + 20, bands[:, :1] - bands[:, 1:] - 6], 1) / 8
+        return _pooled_logits(self.head, self.layers(_channels_last(channels)))
+
+
+def _pooled_logits(head: nn.Module, features: Tensor) -> Tensor:
+    logits: Tensor = head(torch.cat([features.amax((2, 3)), features.mean((2, 3))], 1))
+    return logits[:, 0].float()
 
 
 def _channels_last(batch: Tensor) -> Tensor:

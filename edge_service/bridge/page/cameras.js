@@ -10,7 +10,7 @@ export function showCameras({ status, scales }) {
     const figure = $("#cameras").children[index];
     figure.frozen = camera.fault === "frozen" || camera.fault === "lagging";
     const state = camera.fault ? `FAULT: ${words(camera.fault)}` : camera.watching ? "Watching" : "Connecting";
-    const notes = [camera.playback && "PLAYBACK, NOT LIVE", camera.reduced_visibility];
+    const notes = [camera.playback && "PLAYBACK", camera.reduced_visibility];
     setText($(".health", figure), [state, ...notes].filter(Boolean).join(" · "));
     $(".health", figure).classList.toggle("poor", !camera.watching || notes.some(Boolean));
     renderIfChanged($(".scale", figure), scales[camera.name], (marks) => marks.map(scaleMark));

@@ -38,7 +38,7 @@ function summary({ cameras, standing }) {
 function limits({ cameras, not_assessed: notAssessed }) {
   const unswept = cameras.filter((camera) => camera.watching && !camera.sweeping).map((camera) => camera.name);
   return [
-    "An aid to the lookout. It cannot see growlers reliably, or ice in darkness, in dense fog or outside the picture.",
+    "An aid to the lookout. It can miss growlers, and cannot see in darkness, in dense fog or outside the picture.",
     unswept.length && `No search for distant icebergs on ${unswept.join(", ")}.`,
     notAssessed.length && `It cannot name: ${notAssessed.map(words).join(", ")}.`,
   ].filter(Boolean).join(" ");
