@@ -130,7 +130,7 @@ def calls(folder: Path, *, peers: bool) -> Iterator[Result]:
             }
             figures = in_turns({"ours": partial(measure, daemon.address, *ours)} | contenders)
             pick = min if unit == "ms" else max
-            best = pick(servers, key=lambda name: statistics.median(figures[name]), default="")  # noqa: B023
+            best = pick(servers, key=lambda name: statistics.median(figures[name]), default="")
             yield Result(
                 work, unit, figures["ours"], f"MLServer, {model}, {best}", figures.get(best)
             )

@@ -16,7 +16,8 @@ from torch import nn
 
 from edge_service.errors import ModelError
 from edge_service.models.card import CARD_KEY, CHECKSUM_KEY, Card
-from edge_service.models.session import BLANK_CHECKSUM, open_session, seal
+from edge_service.models.providers import open_session
+from edge_service.models.session import BLANK_CHECKSUM, seal
 
 MAX_AUC_LOSS = 0.005
 CHECKED_BATCHES = (1, 2, 7)

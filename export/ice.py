@@ -9,14 +9,14 @@ from torch import Tensor, nn
 
 from edge_service.errors import InputError
 from edge_service.lookout.lookout import Lookout
-from edge_service.lookout.view import SWEEP, View
+from edge_service.lookout.view import SWEEP
 from edge_service.models.card import IceCard, Precision
 from edge_service.models.ice import IceModel
-from edge_service.models.labels import ANY_ICE, ICEBERG
-from edge_service.models.session import open_session
+from edge_service.models.labels import ICEBERG
+from edge_service.models.providers import open_session
 from export.graph import quantise, trace, write_model
 from export.ice_thresholds import Validation
-from training.ice.data import assessed_labels, load_photos
+from training.ice.data import assessed_labels, export_obstacle, load_photos
 from training.ice.fit import IceSettings
 from training.ice.model import IceNet
 from training.ice.samples import BridgeSampler
@@ -59,8 +59,8 @@ def export_ice(
     unseen = [photo for photo in photos if photo.record.group in held_out]
     fitted = [photo for photo in photos if photo.record.group not in held_out]
     assessed = assessed_labels(photos)
-    if ANY_ICE not in assessed or not unseen:
-        raise InputError("too few photos of ice to assess: 30 from 10 groups are the least")
+    if obstacle := export_obstacle(photos, unseen):
+        raise InputError(f"too few photos to choose thresholds: {obstacle}")
 
     net = IceNet(settings.recipe)
     net.load_state_dict(checkpoint["model"])
@@ -78,11 +78,7 @@ def export_ice(
         scores = validation.scores(model)
     metrics = validation.compare_aucs(unquantised, scores, assessed)
 
-    sweep_threshold, small_targets = None, []
-    if settings.recipe == "bridge" and ICEBERG in assessed:
-        sweep_threshold = validation.sweep_threshold(Lookout(model))
-        view = View(thresholds={SWEEP: sweep_threshold})
-        small_targets = validation.small_target_scores(Lookout(model, view))
+    sweeps = settings.recipe == "bridge" and ICEBERG in assessed
     card = IceCard(
         precision=precision,
         recipe=settings.recipe,
@@ -90,8 +86,8 @@ def export_ice(
         metrics=metrics,
         expected_logits=model.self_check(),
         input_size=model.card.input_size,
-        labels=validation.label_cards(scores, small_targets, recalls, photos),
-        sweep_threshold=sweep_threshold,
+        labels=validation.label_cards(scores, recalls, photos),
+        sweep_threshold=validation.sweep_threshold(Lookout(model)) if sweeps else None,
     )
     write_model(graph, card, path)
     return _summary(card)

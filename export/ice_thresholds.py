@@ -7,25 +7,24 @@ import numpy as np
 from edge_service.lookout.lookout import Lookout
 from edge_service.models.card import LabelCard
 from edge_service.models.ice import IceModel
-from edge_service.models.labels import ICEBERG, LABELS
-from edge_service.models.pixels import INPUT_SIZE, Picture, resize
+from edge_service.models.labels import LABELS
+from edge_service.models.pixels import INPUT_SIZE, resize
 from export.graph import require_auc_kept
 from training.ice import composites
-from training.ice.conditions import as_taken, graded, thumbnail, under
+from training.ice.conditions import as_taken, further_off, graded, thumbnail, under
 from training.ice.data import BERG, ICE, Floats, Photo, assessed_labels, targets
 from training.ice.distortions import TRAINED_FOR
 from training.metrics import Rate, auc, threshold_for_recall
 from training.run import progress
 
-_CONDITIONS = (as_taken, thumbnail, *(graded(name, 2) for name in TRAINED_FOR))
-_SMALL_TARGET_PIXELS = 384
+_CONDITIONS = (as_taken, thumbnail, further_off, *(graded(name, 2) for name in TRAINED_FOR))
 _SWEEP_FALSE_ALARMS = 0.05  # of ice-free frames, all tiles together
 _LEAST_SWEEP_THRESHOLD = 0.3  # a few easy photos must not talk it down to nothing
 _MOST_SWEEP_FRAMES = 300
 
 
 class Validation:
-    """Held-out photos as taken, as thumbnails and distorted; and composites made from them."""
+    """Held-out photos as taken, as thumbnails, from further off and distorted."""
 
     def __init__(self, photos: Sequence[Photo], seed: int) -> None:
         self._photos, self._rng = photos, np.random.default_rng(seed)
@@ -58,7 +57,7 @@ class Validation:
         return metrics
 
     def sweep_threshold(self, lookout: Lookout) -> float:
-        """Set by false alarms on ice-free 1080p frames: as they are, and with a control pasted in."""
+        """Set by false alarms on ice-free 1080p frames, as they are and with controls."""
         materials, rng, highest = self._materials, self._rng, []
         ice_free = [photo for photo in self._photos if photo.ice_free][:_MOST_SWEEP_FRAMES]
         for photo in progress(ice_free, "calibrating the sweep"):
@@ -66,28 +65,24 @@ class Validation:
             if materials.complete:
                 control = materials.controls[rng.integers(len(materials.controls))]
                 width = int(rng.integers(32, 128))
-                frames.append(self._composite(control, width, only_sea=rng.random() < 0.5))
+                only_sea = rng.random() < 0.5
+                frames.append(
+                    composites.composite_frame(materials, control, width, rng, only_sea=only_sea)[0]
+                )
             highest += [lookout.look(frame).sweep_score for frame in frames]
         threshold = np.quantile(highest, 1 - _SWEEP_FALSE_ALARMS)
         return float(np.clip(threshold, _LEAST_SWEEP_THRESHOLD, 0.9999))
 
-    def small_target_scores(self, lookout: Lookout) -> list[float]:
-        """For icebergs a fifth of a frame wide, by the whole path: the sweep may find them."""
-        bergs = self._materials.bergs[:_MOST_SWEEP_FRAMES] if self._materials.complete else []
-        frames = (self._composite(berg, _SMALL_TARGET_PIXELS) for berg in bergs)
-        return [lookout.look(frame).scores[ICEBERG] for frame in frames]
-
     def label_cards(
         self,
         scores: Floats,
-        small_targets: list[float],
         recalls: tuple[float, float],
         photos: Sequence[Photo],
     ) -> list[LabelCard]:
         """`recalls` are the targets for iceberg and the other labels; `photos`, all of `train`."""
         assessed, counts, cards = assessed_labels(photos), (targets(photos) == 1).sum(0), []
         for i, name in enumerate(LABELS):
-            positives = np.append(scores[self._truth[:, i] == 1, i], small_targets * (i == BERG))
+            positives = scores[self._truth[:, i] == 1, i]
             threshold = threshold_for_recall(positives, recalls[i != BERG])
             card = LabelCard(
                 name=name,
@@ -99,10 +94,3 @@ class Validation:
             )
             cards.append(card)
         return cards
-
-    def _composite(
-        self, cutout: composites.Cutout, width: int, *, only_sea: bool = False
-    ) -> Picture:
-        return composites.composite_frame(
-            self._materials, cutout, width, self._rng, only_sea=only_sea
-        )[0]

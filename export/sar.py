@@ -12,9 +12,10 @@ from torch import Tensor, nn
 
 from edge_service.models.card import Envelope, Precision, SarCard
 from edge_service.models.chip import Bands
+from edge_service.models.providers import open_session
 from edge_service.models.sar import SarModel
 from edge_service.models.screening import doubts, measure
-from edge_service.models.session import logit, open_session
+from edge_service.models.session import logit
 from export.graph import quantise, require_auc_kept, trace, write_model
 from training.metrics import Rate, auc, log_losses
 from training.run import progress

@@ -1,5 +1,6 @@
 """The `bergwatch-train` command."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -35,7 +36,10 @@ def ice(
         str | None,
         Option(help="Start from `shipped`, an .onnx file, or ImageNet .safetensors weights."),
     ] = None,
-    teacher: Annotated[bool, Option(help="Distil from SigLIP (the `teacher` extra).")] = True,
+    teacher: Annotated[
+        bool | None,
+        Option(help="Distil from SigLIP. By default, if the `teacher` extra is installed."),
+    ] = None,
     step_scale: StepScale = 1.0,
     true_negative_weight: Annotated[
         float | None, Option(min=1e-3, max=1, help="By default 0.4 for `paper`, otherwise 1.")
@@ -50,7 +54,8 @@ def ice(
         data=_absolute(data),
         recipe=recipe,
         init=init,
-        teacher=teacher and recipe == "bridge",
+        teacher=recipe == "bridge"
+        and (bool(find_spec("transformers")) if teacher is None else teacher),
         step_scale=step_scale,
         true_negative_weight=true_negative_weight or (0.4 if recipe == "paper" else 1),
         batch_size=batch_size,

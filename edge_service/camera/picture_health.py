@@ -11,6 +11,7 @@ _OVERLAY_MARGIN = 0.14  # at the top and bottom, where a camera's own clock stay
 _DARK, _DUSK = 22, 70  # grey level of the brightest hundredth
 _BURNT, _BURNT_SHARE = 248, 0.8
 _LEAST_DETAIL = 2.5
+_RECOVERY = 1.3  # a blind camera must do this much better, or nightfall would flap
 _FOG_SPREAD = 42
 _SAMPLES, _BLOCK = (54, 96), 6
 _REMEMBERED = 24
@@ -30,27 +31,29 @@ class PictureHealth:
     def __init__(self) -> None:
         self._earlier = np.zeros((_REMEMBERED, *_SAMPLES), np.uint8)
         self._count = 0
+        self._was_blind = False
 
     def judge(self, picture: Picture, small: Picture, hidden: np.ndarray) -> Sight:
         """`small` is the picture at the model's size, and `hidden` is 1 where that is masked."""
-        margin = round(_OVERLAY_MARGIN * len(small))
-        grey = cv2.cvtColor(small[margin:-margin], cv2.COLOR_BGR2GRAY)
-        hidden = hidden[margin:-margin]
+        rows = round(_OVERLAY_MARGIN * len(small))
+        grey, hidden = cv2.cvtColor(small[rows:-rows], cv2.COLOR_BGR2GRAY), hidden[rows:-rows]
         visible = 1 - hidden
         shares = cv2.calcHist([grey], [0], visible, [256], [0, 256]).ravel().cumsum()
         shares /= max(shares[-1], 1)
         darkest, brightest = np.searchsorted(shares, (0.01, 0.99))
         blind = reduced = ""
-        if brightest < _DARK:
+        margin = _RECOVERY if self._was_blind else 1
+        if brightest < _DARK * margin:
             blind = "dark"
-        elif 1 - shares[_BURNT] > _BURNT_SHARE:
+        elif 1 - shares[_BURNT] > _BURNT_SHARE / margin:
             blind = "glare"
-        elif detail(grey, hidden) < _LEAST_DETAIL:
+        elif detail(grey, hidden) < _LEAST_DETAIL * margin:
             blind = "covered"
         elif brightest < _DUSK:
             reduced = "dusk"
         elif brightest - darkest < _FOG_SPREAD:
             reduced = "fog"
+        self._was_blind = bool(blind)
         return Sight(blind, reduced, self._is_repeat(picture))
 
     def _is_repeat(self, picture: Picture) -> bool:

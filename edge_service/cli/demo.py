@@ -1,9 +1,12 @@
 """`demo`: the real daemon and the shipped model, on a simulated voyage."""
 
 import json
+import signal
 import subprocess
 import sys
 import tempfile
+import threading
+import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -40,6 +43,7 @@ def demo(
     """Watch a simulated voyage: open sea, then an iceberg that draws near."""
     from edge_service.camera import simulation
 
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that the daemon is stopped too
     say("Rendering a SIMULATED voyage. The model has never seen these pictures.")
     with tempfile.TemporaryDirectory() as folder:
         simulation.write_voyage(Path(folder, "voyage.avi"))
@@ -64,8 +68,6 @@ def demo(
 
 
 def _wait_until_ready(daemon: "subprocess.Popen[str]") -> dict[str, str]:
-    import threading
-
     assert daemon.stderr
     line = ""
     for line in daemon.stderr:
@@ -77,8 +79,6 @@ def _wait_until_ready(daemon: "subprocess.Popen[str]") -> dict[str, str]:
 
 def _narrate(client: "Client", within_s: float | None) -> None:
     """Until the iceberg's alerts have all cleared; for ever if `within_s` is None."""
-    import time
-
     from edge_service.client import Event, LinkLost, Snapshot
 
     start, present = time.monotonic(), set[int]()

@@ -1,6 +1,7 @@
 """Options that several subcommands take."""
 
 import os
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -55,4 +56,4 @@ def hide_passwords(sources: list[str] | None) -> None:
     if any("://" in source for source in sources or ()):
         from setproctitle import setproctitle
 
-        setproctitle("bergwatch serve")
+        setproctitle(" ".join(["bergwatch", *sys.argv[1:2]]))

@@ -68,7 +68,11 @@ def classify_sar(
     from edge_service.formats.tables import replacing
     from edge_service.formats.verdicts import write_verdicts
 
-    format = format or ("jsonl" if as_json else output and _BY_SUFFIX.get(output.suffix.lower()))
+    format = (
+        format
+        or (output and _BY_SUFFIX.get(output.suffix.lower()))
+        or ("jsonl" if as_json else None)
+    )
     if output and not format:
         raise InputError(f"name the output {', '.join(_BY_SUFFIX)}, or give --format")
     if output and any(output.resolve() == path.resolve() for path in paths):

@@ -13,7 +13,7 @@ from edge_service.models.pixels import Box
 
 LABELS_FILE = "labels.csv"
 _COLUMNS = ("file", "split", "group", "view", *LABELS, "berg_box")
-_YES, _NO = r"1([.,]0+)?|true|yes|y", r"0([.,]0+)?|false|no|n"
+_YES, _NO = r"1([.,]0+)?(e\+0+)?|true|yes|y", r"0([.,]0+)?(e\+0+)?|false|no|n"
 _UNKNOWN = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?")
 
 

@@ -7,17 +7,17 @@ from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
-import onnxruntime
 from pydantic import ValidationError
 from pydantic_core import from_json
 
 from edge_service.errors import ModelError
 from edge_service.models.card import CARD_FORMAT, CARD_KEY, CHECKSUM_KEY, Card
+from edge_service.models.providers import open_session
 
 MAX_MODEL_BYTES = 1_000_000_000
 BLANK_CHECKSUM = "0" * 64
 _CHECKSUM_FIELD = re.compile(re.escape(CHECKSUM_KEY.encode()) + rb"\x12\x40([0-9a-f]{64})")
-_LOGIT_TOLERANCE = 0.35  # kernels round differently; int8 saturation is off by far more
+_LOGIT_TOLERANCE = 1.0  # sound int8 kernels have been seen to differ by 0.65
 
 CardT = TypeVar("CardT", bound=Card)
 
@@ -49,23 +49,6 @@ def _verified_checksum(path: Path) -> str:
     if data[start:end].decode() != digest:
         raise ModelError("it is damaged: its checksum does not match")
     return digest
-
-
-def open_session(model: Path | bytes, provider: str = "cpu") -> onnxruntime.InferenceSession:
-    """One thread a run: callers run side by side, and no pool spins between frames."""
-    available = {
-        name.removesuffix("ExecutionProvider").lower(): name
-        for name in onnxruntime.get_available_providers()
-    }
-    if provider not in available:
-        raise ModelError(f"this ONNX Runtime has no {provider} execution provider")
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 4
-    session = onnxruntime.InferenceSession(model, options, [available[provider]], enable_fallback=0)
-    if session.get_providers()[0] != available[provider]:
-        raise ModelError(f"the {provider} execution provider did not start")
-    return session
 
 
 def synthetic_levels(shape: tuple[int, ...]) -> np.ndarray:

@@ -126,7 +126,10 @@ iec_61162_450 = true
 def test_legacy_sentences_on_one_serial_port_both_ways(tmp_path):
     ours, theirs = os.openpty()
     url = f"serial://{os.ttyname(theirs)}?38400"
-    settings = f'[nmea]\ninputs = [{{source = "{url}", acknowledge_from = ["II"]}}]\noutputs = [{{to = "{url}", sentences = "alr"}}]'
+    settings = f"""
+nmea.inputs = [{{source = "{url}", acknowledge_from = ["II"]}}]
+nmea.outputs = [{{to = "{url}", sentences = "alr"}}]
+"""
     with (
         Daemon(tmp_path, settings=settings) as daemon,
         Client(daemon.address) as client,

@@ -16,7 +16,8 @@ LOOPBACK_ONLY = """
 const { Server } = require("net");
 const listen = Server.prototype.listen;
 Server.prototype.listen = function (port, ...rest) {
-  return listen.call(this, port.port ?? port, "127.0.0.1", rest.find((x) => typeof x === "function"));
+  const ready = rest.find((x) => typeof x === "function");
+  return listen.call(this, port.port ?? port, "127.0.0.1", ready);
 };
 """
 OFF = (

@@ -29,12 +29,14 @@ try:
     infer("other", "bands", "FP32", np.load("chips.npy"))
 except triton.InferenceServerException as error:
     missing = error.status()
+labels = map(bytes.decode, ice.as_numpy("labels"))
 print(json.dumps({
-    "ready": [client.is_server_live(), client.is_server_ready(), client.is_model_ready("ice"), client.is_model_ready("x")],
+    "ready": [client.is_server_live(), client.is_server_ready()]
+    + [client.is_model_ready(name) for name in ("ice", "other")],
     "names": [client.get_server_metadata().name, client.get_model_metadata("sar").inputs[0].name],
     "p": float(sar.as_numpy("p_iceberg")[0]),
     "decisions": [text.decode() for text in sar.as_numpy("decision")],
-    "scores": dict(zip(map(bytes.decode, ice.as_numpy("labels")), ice.as_numpy("scores")[0].tolist())),
+    "scores": dict(zip(labels, ice.as_numpy("scores")[0].tolist())),
     "failed": [bool(text) for text in ice.as_numpy("error")],
     "missing": missing,
 }))

@@ -23,6 +23,12 @@ def thumbnail(picture: Picture, _: Rng) -> Picture:
     return resize_to_width(picture, 128)
 
 
+def further_off(picture: Picture, _: Rng) -> Picture:
+    """Everything at two thirds of its size, with the edges drawn out to fill the frame."""
+    rows, columns = (side // 4 for side in picture.shape[:2])
+    return np.pad(picture, ((rows, rows), (columns, columns), (0, 0)), "edge")
+
+
 def graded(name: str, level: int) -> Condition:
     return lambda picture, rng: distort(picture, name, level, rng)
 

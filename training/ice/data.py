@@ -87,8 +87,6 @@ def split_validation(
         count = max(round(share * len(names)), len(names) >= 3)
         held_out.update(rng.choice(names, int(count), replace=False))
     validation = [photo for photo in photos if photo.record.group in held_out]
-    if not any(p.ice_free for p in validation) or not any(p.target[ICE] == 1 for p in validation):
-        raise InputError("too few groups to validate on: give 3 or more each with and without ice")
     return [photo for photo in photos if photo.record.group not in held_out], validation
 
 
@@ -107,3 +105,12 @@ def assessed_labels(photos: Sequence[Photo]) -> list[str]:
         for label, groups in positives.items()
         if groups.total() >= MIN_POSITIVES and len(groups) >= MIN_GROUPS
     ]
+
+
+def export_obstacle(photos: Sequence[Photo], validation: Sequence[Photo]) -> str:
+    """Why no thresholds could be chosen for a model of these photos; '' if they can."""
+    if ANY_ICE not in assessed_labels(photos):
+        return f"ice needs at least {MIN_POSITIVES} photos from {MIN_GROUPS} groups"
+    if {photo.record.labels.get(ANY_ICE) for photo in validation} - {None} != {True, False}:
+        return "validation needs at least 3 groups with ice and 3 with `any_ice` at 0"
+    return ""

@@ -12,10 +12,18 @@ from torch import Tensor, nn
 from edge_service.errors import InputError
 from edge_service.models.pixels import crop
 from training.ice import teacher
-from training.ice.data import BERG, ICE, Photo, load_photos, split_validation, targets
+from training.ice.data import (
+    BERG,
+    ICE,
+    Photo,
+    export_obstacle,
+    load_photos,
+    split_validation,
+    targets,
+)
 from training.ice.model import FEATURES, IceNet, Recipe
 from training.ice.objective import layer_rates, set_schedule, true_negative_weighted_loss
-from training.ice.samples import BridgeSampler, PaperSampler, Sample, Sampler
+from training.ice.samples import BridgeSampler, PaperSampler, Sample
 from training.ice.torch_model import net_from_onnx, unfold_batch_norms
 from training.ice.views import VIEWS_PER_PHOTO, Views, choose_views
 from training.imagenet import RESNET_STRIKES_BACK, TORCHVISION
@@ -53,6 +61,7 @@ class Phase:
     """What learns, each with its peak rate. The rest is frozen."""
     weight_decay: float
     warm_up: float
+    heavy_seas: bool = False
 
 
 def plan_phases(net: IceNet, settings: IceSettings) -> list[Phase]:
@@ -70,8 +79,12 @@ def plan_phases(net: IceNet, settings: IceSettings) -> list[Phase]:
         ]
     # The stem and first stage stay as ImageNet left them: a fifth less work for each step.
     layers = [*stages[1:], net.head]
+    main, gentle = (
+        list(zip(layers, layer_rates(r, r / 0.3, 4), strict=True)) for r in (3e-4, 1e-4)
+    )
     return [
-        Phase(steps(3_200), list(zip(layers, layer_rates(3e-4, 1e-3, 4), strict=True)), 0.05, 0.1)
+        Phase(steps(3_200), main, 0.05, 0.1),
+        Phase(steps(900), gentle, 0.05, 0.1, heavy_seas=True),
     ]
 
 
@@ -79,10 +92,13 @@ def train_ice(settings: IceSettings, folder: Path) -> None:
     fitting, validation = settings.split()
     run = Run(folder, "ice", settings)
     console.print(f"{len(fitting)} photos to fit, {len(validation)} held out, on {DEVICE}")
+    console.print("with the teacher" if settings.teacher else "with no teacher")
+    if obstacle := export_obstacle([*fitting, *validation], validation):
+        console.print(f"this run cannot be exported, so add more data folders: {obstacle}")
     torch.manual_seed(settings.seed)
     net = IceNet(settings.recipe)
     to_teacher = nn.Linear(FEATURES, teacher.EMBEDDING_SIZE).to(DEVICE)
-    sampler: Sampler = (
+    sampler = (
         PaperSampler(fitting)
         if settings.recipe == "paper"
         else BridgeSampler(fitting, _views(fitting, settings, run))
@@ -107,12 +123,14 @@ def train_ice(settings: IceSettings, folder: Path) -> None:
         optimiser = _optimiser(net, to_teacher, phase)
         if saved and start < done < start + phase.steps:
             optimiser.load_state_dict(saved["optimiser"])
-        losses = []
+        losses, draw = [], sampler.draw
+        if phase.heavy_seas and isinstance(sampler, BridgeSampler):
+            draw = sampler.draw_in_heavy_seas
         for step in progress(range(max(start, done), start + phase.steps), "training"):
             rng = np.random.default_rng([settings.seed, step])
             torch.manual_seed(int(rng.integers(2**31)))
             set_schedule(optimiser, (step - start) / phase.steps, phase.warm_up)
-            batch = [sampler.draw(rng) for _ in range(settings.batch_size)]
+            batch = [draw(rng) for _ in range(settings.batch_size)]
             loss = _loss(net.train(), to_teacher, batch, settings)
             loss.backward()  # type: ignore[no-untyped-call]
             optimiser.step()

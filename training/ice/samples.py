@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -13,6 +13,7 @@ from edge_service.models.pixels import INPUT_SIZE, Box, Picture, crop, resize
 from training.ice import composites
 from training.ice.data import BERG, ICE, Floats, Photo, targets
 from training.ice.distortions import Rng, compress, random_weather, recolour
+from training.ice.heavy_seas import roughen
 from training.ice.model import STRIDE
 from training.ice.teacher import EMBEDDING_SIZE
 from training.ice.views import VIEWS_PER_PHOTO, Views
@@ -36,10 +37,6 @@ class Sample:
     target: Floats
     berg_map: Floats = field(default_factory=lambda: _unknown(*MAP_SHAPE))
     embedding: Floats = field(default_factory=lambda: _unknown(EMBEDDING_SIZE))
-
-
-class Sampler(Protocol):
-    def draw(self, rng: Rng) -> Sample: ...
 
 
 def _turn(picture: Picture, degrees: float, zoom: float = 1.0) -> Picture:
@@ -117,7 +114,23 @@ class BridgeSampler:
             return Sample(picture, self._views.targets[view])
         return Sample(picture, self._views.targets[view], embedding=self._views.embeddings[view])
 
-    def _composite(self, rng: Rng) -> Sample:
+    def draw_in_heavy_seas(self, rng: Rng) -> Sample:
+        """As `draw`, with close-ups of ice-free photos, and rough water under composites."""
+        choice = rng.random()
+        if choice > 0.45 or not self._materials.complete:
+            return self.draw(rng)
+        if choice > 0.22:
+            return self._composite(rng, rough=rng.random() < 0.6)
+        photo, span = _pick(self._ice_free, rng), np.exp(rng.uniform(np.log(0.1), 0))
+        left, top = rng.uniform(0, 1 - span, 2)
+        picture = resize(crop(photo.picture, (left, top, left + span, top + span)), INPUT_SIZE)
+        if rng.random() < 0.15:  # clouds, upside down, are good surf
+            picture = np.ascontiguousarray(picture[::-1])
+        if rng.random() < 0.7:
+            picture = roughen(picture, rng.uniform(-0.1, 0.6), rng)
+        return Sample(random_weather(recolour(picture, rng), rng), photo.target, berg_map([]))
+
+    def _composite(self, rng: Rng, *, rough: bool = False) -> Sample:
         """A tile of the horizon sweep, or a whole frame, with up to two things pasted in."""
         sea = _pick(self._materials.seas, rng)
         with_berg = rng.random() < 0.45
@@ -130,6 +143,8 @@ class BridgeSampler:
             np.clip(sea.horizon.at(left + span / 2) - rise * rng.uniform(0.3, 0.7), 0, 1 - rise)
         )
         picture = resize(crop(sea.picture, (left, top, left + span, top + rise)), INPUT_SIZE).copy()
+        if rough:
+            picture = roughen(picture, (sea.horizon.at(left + span / 2) - top) / rise, rng)
 
         boxes = []
         kinds = [False] * (rng.random() < (0.2 if with_berg else 0.6))

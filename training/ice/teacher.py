@@ -34,7 +34,8 @@ def embed(pictures: Sequence[Picture]) -> Floats:
     vectors = torch.nn.functional.normalize(torch.cat(outputs))
     vectors -= vectors.mean(0)
     axes = torch.linalg.svd(vectors, full_matrices=False).Vh[:EMBEDDING_SIZE]
-    return np.asarray(torch.nn.functional.normalize(vectors @ axes.T).numpy())
+    embeddings = torch.nn.functional.normalize(vectors @ axes.T).numpy()
+    return np.pad(embeddings, ((0, 0), (0, EMBEDDING_SIZE - len(axes))))  # few pictures, few axes
 
 
 def soften(embeddings: Floats, certain: Floats, whole: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""The paper's CNN, the small shipped one, and its teacher. All take HH and HV in dB and give a logit."""
+"""The paper's CNN, the small shipped one, and its teacher. HH and HV in dB go in, a logit out."""
 
 import torch
 from torch import Tensor, nn
