@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import onnx
+import torch
 from torch import Tensor, nn
 
 from edge_service.errors import InputError
@@ -42,7 +43,8 @@ class _Served(nn.Module):
 
 
 def _fourth_channel(batch: Tensor) -> Tensor:
-    return nn.functional.pad(batch, (0, 0, 0, 0, 0, 1))
+    """As a product, because ONNX Runtime's Pad costs more than the fast kernel saves."""
+    return (batch.permute(0, 2, 3, 1) @ torch.eye(3, 4)).permute(0, 3, 1, 2).contiguous()
 
 
 def export_ice(

@@ -17,7 +17,8 @@ from edge_service.rpc.generated import inference_pb2
 
 HERE = Path(__file__).parent
 _PACKAGES = {
-    "mlserver": ("mlserver==1.7.1", "onnxruntime", "opencv-python-headless"),
+    # Its workers fail to start under later uvloops.
+    "mlserver": ("mlserver==1.7.1", "uvloop<0.22", "onnxruntime", "opencv-python-headless"),
     "openvino": ("openvino", "opencv-python-headless"),
     "bergwatch": (str(HERE.parent.parent),),
 }

@@ -86,5 +86,7 @@ def detail(grey: np.ndarray, hidden: np.ndarray) -> float:
         bends = np.abs(cv2.Sobel(runs, cv2.CV_32F, 0, 2, ksize=1))
         near_mask = cv2.dilate(cv2.resize(mask, size), np.ones((5, 3), np.uint8))
         bends[near_mask == 1] = 0
-        sharpest = max(sharpest, float(np.quantile(bends[2:-2], 0.99)))
+        inner = bends[2:-2].ravel()
+        rank = len(inner) * 99 // 100
+        sharpest = max(sharpest, float(np.partition(inner, rank)[rank]))
     return sharpest

@@ -33,27 +33,20 @@ def find_regions(
     chance = odds / (1 + odds)
     present = (chance >= _EDGE_OF_REGION * chance.max()).astype(np.uint8)
     count, owners = cv2.connectedComponents(present, connectivity=8)
-    cell = np.subtract(within[2:], within[:2]) * CELL_PIXELS / size
     regions = []
     for index in range(1, count):
-        mine = owners == index
-        alone = float(odds[mine].sum() / odds.size)
-        middle, extent = np.transpose([_span((chance * mine).max(axis)) for axis in (0, 1)]) * cell
-        middle += within[:2]
-        start = np.maximum(middle - extent / 2, within[:2]).tolist()
-        end = np.minimum(middle + extent / 2, within[2:]).tolist()
-        regions.append(
-            Region(
-                score if odds[mine].max() == odds.max() else min(score, alone / (1 + alone)),
-                (start[0], start[1], end[0], end[1]),
-                float(middle[0]),
-                float(extent[0]),
-            )
-        )
+        mine = chance * (owners == index)
+        alone = float(odds[mine > 0].sum() / odds.size)
+        left, x, right, width = _span(mine.max(0), within[0], within[2], size[0])
+        top, _, bottom, _ = _span(mine.max(1), within[1], within[3], size[1])
+        own_score = score if mine.max() == chance.max() else min(score, alone / (1 + alone))
+        regions.append(Region(own_score, (left, top, right, bottom), x, width))
     return sorted(regions, key=lambda region: -region.score)
 
 
-def _span(profile: np.ndarray) -> tuple[float, float]:
-    """The middle and the length, in cells. Partly covered cells place an edge within a cell."""
-    total = profile.sum()
-    return profile @ (np.arange(len(profile)) + 0.5) / total, total / profile.max()
+def _span(profile: np.ndarray, start: float, end: float, pixels: int) -> tuple[float, float, float, float]:
+    """Low edge, middle, high edge and length. Partly covered cells place an edge within a cell."""
+    shares, cell = profile.tolist(), (end - start) * CELL_PIXELS / pixels
+    middle = start + cell * sum(share * (n + 0.5) for n, share in enumerate(shares)) / sum(shares)
+    length = cell * sum(shares) / max(shares)
+    return max(start, middle - length / 2), middle, min(end, middle + length / 2), length

@@ -22,7 +22,7 @@ from edge_service.models.sar import SarModel
 from edge_service.pipelining import usable_cores
 from edge_service.watch.photo_result import PhotoResult
 
-_JOINED_CHIPS = 64
+_JOINED_CHIPS, _WORTH_ANOTHER_CORE = 64, 16
 
 T = TypeVar("T")
 Answers = list[Verdict | BadChip]
@@ -88,8 +88,11 @@ class Classifier:
         self._workers.shutdown(wait=False, cancel_futures=True)
 
     def _dispatch(self) -> None:
-        """Small calls that have queued share one run; a call never waits for company."""
+        """Small calls that queue behind a run share the next; when idle, a call never waits."""
         while self._waiting and self._chip_runs < self._cores:
+            queued = sum(len(chips) for chips, _ in self._waiting)
+            if self._chip_runs and queued < _WORTH_ANOTHER_CORE:
+                return
             calls, joined = [], list[Chip | BadChip]()
             while self._waiting and len(joined) < _JOINED_CHIPS:
                 chips, future = self._waiting.popleft()

@@ -13,7 +13,7 @@ from edge_service.lookout.lookout import Lookout
 from edge_service.models.pixels import Picture
 
 _SWEEP_EVERY_S = 0.95
-_HEALTH_EVERY_S = 0.15
+_HEALTH_EVERY_S = 0.17
 
 
 class Sentry:
