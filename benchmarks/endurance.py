@@ -168,9 +168,10 @@ def crowd(folder: Path, subscribers: int = 200, seconds: float = 60) -> Figures:
         async with grpc.aio.insecure_channel(
             address, [("grpc.use_local_subchannel_pool", 1)]
         ) as channel:
-            call: Any = channel.unary_stream(
+            follow: Any = channel.unary_stream(
                 _STREAM, None, watch_pb2.StreamAlertsResponse.FromString
-            )(b"")
+            )
+            call = follow(b"")
             await asyncio.sleep(0 if reads else seconds + 120)
             async for response in call:
                 if response.HasField("event"):

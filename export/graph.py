@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -44,7 +45,8 @@ def trace(
         )
     assert program is not None
     model: onnx.ModelProto = program.model_proto
-    for part in (model.graph, *model.graph.node, *model.graph.value_info, *model.graph.input):
+    parts: list[Any] = [model.graph, *model.graph.node, *model.graph.value_info, *model.graph.input]
+    for part in parts:
         del part.metadata_props[:]  # stack traces, with the exporting machine's paths
     session = open_session(model.SerializeToString())
     for size in CHECKED_BATCHES:

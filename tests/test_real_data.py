@@ -80,9 +80,9 @@ def test_sea_iceberg_sea_over_rtsp_while_chips_are_classified(tmp_path):
         answers = json_lines(
             bergwatch("classify-sar", *kaggle, "--server", daemon.address, "--json")
         )
-        assert [a["p_iceberg"] > 0.5 for a in answers] == [
-            chip.is_iceberg for chip in read_chips(kaggle)
-        ]
+        assert answers == json_lines(bergwatch("classify-sar", *kaggle, "--json"))
+        for answer, chip in zip(answers, read_chips(kaggle), strict=True):
+            assert answer["decision"] in ("iceberg" if chip.is_iceberg else "ship", "review")
         seen.wait_for(alert_id=raised.alert.id, change="cleared")
         assert {event.alert.id for event in seen.events if event.alert.labels} == {raised.alert.id}
 

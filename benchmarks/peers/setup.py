@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import grpc
 import numpy as np
@@ -101,9 +102,8 @@ def mlserver(folder: Path, models: dict[str, Path], workers: int) -> Iterator[tu
 def _is_ready(address: str, model: str) -> bool:
     request = inference_pb2.ModelReadyRequest(name=model).SerializeToString()
     with grpc.insecure_channel(address, [("grpc.use_local_subchannel_pool", 1)]) as channel:
-        call: grpc.Future[bytes] = channel.unary_unary(
-            "/inference.GRPCInferenceService/ModelReady"
-        ).future(request, 5)
+        ask: Any = channel.unary_unary("/inference.GRPCInferenceService/ModelReady")
+        call = ask.future(request, 5)
         return (
             not call.exception()
             and inference_pb2.ModelReadyResponse.FromString(call.result()).ready

@@ -79,7 +79,7 @@ def classify_sar(
         raise InputError(f"{output} is also an input")
     if servers and model:
         raise InputError("--model works in process: leave out --server")
-    sheet, tally = review_sheet and ReviewSheet(review_sheet), Counter[str]()
+    sheet, tally = ReviewSheet(review_sheet) if review_sheet else None, Counter[str]()
     chips, again = tee(_declared(read_chips(paths), bands, scale, pixel_spacing, time))
     with ExitStack() as stack:
         if servers:

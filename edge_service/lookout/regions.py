@@ -44,7 +44,9 @@ def find_regions(
     return sorted(regions, key=lambda region: -region.score)
 
 
-def _span(profile: np.ndarray, start: float, end: float, pixels: int) -> tuple[float, float, float, float]:
+def _span(
+    profile: np.ndarray, start: float, end: float, pixels: int
+) -> tuple[float, float, float, float]:
     """Low edge, middle, high edge and length. Partly covered cells place an edge within a cell."""
     shares, cell = profile.tolist(), (end - start) * CELL_PIXELS / pixels
     middle = start + cell * sum(share * (n + 0.5) for n, share in enumerate(shares)) / sum(shares)

@@ -89,7 +89,7 @@ async def _abort(context: Any, error: Exception) -> NoReturn:
     raise AssertionError("abort raises")
 
 
-class TokenGate(grpc.aio.ServerInterceptor):  # type: ignore[type-arg]
+class TokenGate(grpc.aio.ServerInterceptor):
     """Turns strangers away before their messages are read. Only health checks are open."""
 
     def __init__(self, access: Access) -> None:

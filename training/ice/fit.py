@@ -132,7 +132,7 @@ def train_ice(settings: IceSettings, folder: Path) -> None:
             set_schedule(optimiser, (step - start) / phase.steps, phase.warm_up)
             batch = [draw(rng) for _ in range(settings.batch_size)]
             loss = _loss(net.train(), to_teacher, batch, settings)
-            loss.backward()  # type: ignore[no-untyped-call]
+            loss.backward()
             optimiser.step()
             optimiser.zero_grad()
             losses.append(loss.item())

@@ -187,7 +187,7 @@ def berg_map(boxes: Sequence[Box]) -> Floats:
 
 
 def _pick(items: Sequence[T], rng: Rng) -> T:
-    return items[rng.integers(len(items))]
+    return items[int(rng.integers(len(items)))]
 
 
 def _frame(picture: Picture, rng: Rng) -> Picture:

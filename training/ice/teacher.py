@@ -22,7 +22,7 @@ def embed(pictures: Sequence[Picture]) -> Floats:
         from transformers import SiglipVisionModel, logging
     except ImportError:
         raise InputError("install bergwatch's `teacher` extra, or pass --no-teacher") from None
-    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    logging.set_verbosity_error()
     model = torch.nn.Module.to(SiglipVisionModel.from_pretrained(TEACHER), DEVICE).eval()
     outputs = []
     with torch.no_grad(), fast_precision():

@@ -67,7 +67,7 @@ def _train_head(
     for step in range(steps):
         set_schedule(optimiser, step / steps)
         chosen = torch.randint(len(features), (32,))
-        true_negative_weighted_loss(head(features[chosen]), truth[chosen], weight).backward()  # type: ignore[no-untyped-call]
+        true_negative_weighted_loss(head(features[chosen]), truth[chosen], weight).backward()
         optimiser.step()
         optimiser.zero_grad()
     return head

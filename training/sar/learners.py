@@ -53,7 +53,7 @@ def _jittered(batch: Tensor) -> Tensor:
 def _step(net: nn.Module, optimiser: torch.optim.Optimizer, batch: Tensor, targets: Tensor) -> None:
     with fast_precision():
         logits = net.train()(batch.to(DEVICE))
-    functional.binary_cross_entropy_with_logits(logits, targets.to(DEVICE)).backward()  # type: ignore[no-untyped-call]
+    functional.binary_cross_entropy_with_logits(logits, targets.to(DEVICE)).backward()
     optimiser.step()
     optimiser.zero_grad()
 
