@@ -13,9 +13,28 @@ from edge_service.models.labels import ICEBERG
 _GATE = 0.06  # of the frame's width: how far apart two sights of one iceberg may be
 _MEMORY_S = 2.0  # a large iceberg's strongest part wanders, so its recent extent counts
 _FURTHER_BERG_S = 2.0
-_SETTLE_S, _SMOOTHING_S = 4.0, 2.0
-_GROWTH, _STEADY = 1.8, 0.08
+_SETTLE_S, _SMOOTHING_S = 3.0, 2.0
+_GROWTH, _STEADY = 1.6, 0.08
 _MOVED, _REDESCRIBE_S = 0.05, 5.0
+
+
+class _Growth:
+    """Watches one kind of sight's width. The frame's and the sweep's are not comparable."""
+
+    def __init__(self, berg: Berg, age_s: float) -> None:
+        self._width, self._first_s, self._last_s = berg.width, age_s, age_s
+        self._from_width, self._from_x = berg.width, berg.x
+
+    def has_grown(self, berg: Berg, age_s: float) -> bool:
+        """Markedly, on a steady bearing, since this was last true."""
+        share, self._last_s = min(0.5, (age_s - self._last_s) / _SMOOTHING_S), age_s
+        self._width += share * (berg.width - self._width)
+        steady = abs(berg.x - self._from_x) <= _STEADY + self._width / 4
+        settled = age_s - self._first_s >= _SETTLE_S
+        grown = steady and settled and self._width >= _GROWTH * self._from_width
+        if grown or not (steady and settled):
+            self._from_width, self._from_x = max(self._from_width, self._width), berg.x
+        return grown
 
 
 class _Track:
@@ -23,14 +42,13 @@ class _Track:
         wait = 0 if first else _FURTHER_BERG_S
         self.by_frame = Persistence(timing.raise_after_s + wait)
         self.by_sweep = Persistence(timing.sweep_raise_after_s)
-        self.berg, self.width = berg, berg.width
+        self.berg, self.closing = berg, False
         self.sights = [(0.0, berg)]
         self.age_s = self.unseen_s = 0.0
         self.situation: Situation | None = None
         self.described = (0.0, berg.x)
         """The age and x at which `situation` was written."""
-        self.yardstick = (berg.width, berg.x)
-        """The width and x that growth is measured from."""
+        self._growth: dict[bool, _Growth] = {}
 
     def covers(self, berg: Berg) -> bool:
         left = min(sight.region[0] for _, sight in self.sights)
@@ -45,20 +63,12 @@ class _Track:
         if not bergs:
             return
         self.berg = best_sight(bergs)
-        share = min(1.0, (self.unseen_s + seconds) / _SMOOTHING_S)
-        self.width += share * (max(berg.width for berg in bergs) - self.width)
+        growth = self._growth.setdefault(self.berg.by_sweep, _Growth(self.berg, self.age_s))
+        self.closing = growth.has_grown(self.berg, self.age_s)
+        if self.closing:  # or the other kind of sight would report the same growth again
+            self._growth = {self.berg.by_sweep: growth}
         recent = [sight for sight in self.sights if self.age_s - sight[0] < _MEMORY_S]
         self.sights = recent + [(self.age_s, berg) for berg in bergs]
-
-    def has_closed(self) -> bool:
-        """Has it grown markedly on a steady bearing since this was last true?"""
-        width, x = self.yardstick
-        if self.age_s < _SETTLE_S or abs(self.berg.x - x) > _STEADY + self.width / 4:
-            self.yardstick = (max(width, self.width), self.berg.x)
-        elif self.width >= _GROWTH * width:
-            self.yardstick = (self.width, self.berg.x)
-            return True
-        return False
 
 
 class BergTracks:
@@ -108,7 +118,7 @@ class BergTracks:
 
     def _follow(self, track: _Track, situation: Situation, look: Look) -> None:
         age_s, x = track.described
-        if track.has_closed():
+        if track.closing:
             self._describe(track, situation.key, look, situation.insistence + 1)
         elif abs(track.berg.x - x) > _MOVED and track.age_s - age_s >= _REDESCRIBE_S:
             self._describe(track, situation.key, look, situation.insistence)

@@ -133,5 +133,6 @@ def test_the_demo_raises_one_iceberg_alert_and_clears_it():
     assert done.returncode == 0, done.stderr
     assert "SIMULATED" in done.stdout
     assert "alert 1   WARNING active       Iceberg" in done.stdout
+    assert "growing on a steady bearing" in done.stdout
     assert "cleared: Iceberg" in done.stdout
     assert "alert 2" not in done.stdout
