@@ -86,8 +86,9 @@ def quantise(model: onnx.ModelProto, examples: np.ndarray) -> onnx.ModelProto:
     """
     nodes = list(model.graph.node)
     first = next(i for i, node in enumerate(nodes) if node.op_type == "Conv")
-    pooled = next(i for i, node in enumerate(nodes) if i > first and "Reduce" in node.op_type)
-    last = max(i for i, node in enumerate(nodes[:pooled]) if node.op_type == "Relu")
+    heads = ("ReduceMax", "ReduceMean", "ReduceLogSumExp", "Gemm")
+    head = next(i for i, node in enumerate(nodes) if i > first and node.op_type in heads)
+    last = max(i for i, node in enumerate(nodes[:head]) if node.op_type == "Relu")
     name = model.graph.input[0].name
     batches = ({name: examples[i : i + 8]} for i in range(0, len(examples), 8))
     logging.disable(logging.WARNING)  # advice to run shape inference, which export has done

@@ -49,6 +49,11 @@ class IceSettings(BaseModel):
     validation_share: float = Field(0.15, gt=0, lt=1)
     seed: int = Field(0, ge=0)
 
+    @property
+    def fine_tunes(self) -> bool:
+        """It starts from a finished ice model, not from ImageNet."""
+        return self.init == SHIPPED or (self.init or "").lower().endswith(".onnx")
+
     def split(self) -> tuple[list[Photo], list[Photo]]:
         """The photos to fit, and the photos to validate on."""
         return split_validation(load_photos(self.data, "train"), self.validation_share, self.seed)
@@ -79,8 +84,10 @@ def plan_phases(net: IceNet, settings: IceSettings) -> list[Phase]:
         ]
     # The stem and first stage stay as ImageNet left them: a fifth less work for each step.
     layers = [*stages[1:], net.head]
+    care = 0.1 if settings.fine_tunes else 1  # full rates would undo what the model knows
     main, gentle = (
-        list(zip(layers, layer_rates(r, r / 0.3, 4), strict=True)) for r in (3e-4, 1e-4)
+        list(zip(layers, layer_rates(r, r / 0.3, 4), strict=True))
+        for r in (3e-4 * care, 1e-4 * care)
     )
     return [
         Phase(steps(3_200), main, 0.05, 0.1),
@@ -107,7 +114,7 @@ def train_ice(settings: IceSettings, folder: Path) -> None:
         net.load_state_dict(saved["model"])
         to_teacher.load_state_dict(saved["to_teacher"])
         console.print(f"resuming after step {saved['step']}")
-    elif settings.init and (settings.init == SHIPPED or settings.init.lower().endswith(".onnx")):
+    elif settings.init and settings.fine_tunes:
         net = net_from_onnx(None if settings.init == SHIPPED else Path(settings.init))
         if net.recipe != settings.recipe:
             raise InputError(f"{settings.init} was made with --recipe {net.recipe}")
