@@ -13,8 +13,8 @@ from edge_service.models.labels import ICEBERG
 _GATE = 0.06  # of the frame's width: how far apart two sights of one iceberg may be
 _MEMORY_S = 2.0  # a large iceberg's strongest part wanders, so its recent extent counts
 _FURTHER_BERG_S = 2.0
-_SETTLE_S, _SMOOTHING_S = 3.0, 2.0
-_GROWTH, _STEADY = 1.6, 0.08
+_SETTLE_S, _SMOOTHING_S = 2.0, 1.5
+_GROWTH, _STEADY = 1.5, 0.08
 _MOVED, _REDESCRIBE_S = 0.05, 5.0
 
 

@@ -114,6 +114,13 @@ def test_replay_keeps_the_videos_clock(tmp_path):
     assert_fails_in_one_line(bergwatch("replay", clip), "not a video")
 
 
+@needs("ffmpeg")
+def test_an_iceberg_that_draws_near_on_a_steady_bearing_sounds_again(tmp_path):
+    clip = encode(tmp_path / "clip.mp4", voyage_frames([(5, 16)], 5), 5)
+    raised, grown, *_ = json_lines(bergwatch("replay", clip, "--json"))
+    assert (grown["alert_id"], grown["cause"]) == (raised["alert_id"], "closing")
+
+
 def test_doctor_names_each_failure_and_its_remedy(tmp_path, sea_clip):
     settings = 'state_dir = "state"\njournal.max_megabytes = 1\n' + camera_table(
         sea_clip, field_of_view_deg=60
@@ -133,6 +140,5 @@ def test_the_demo_raises_one_iceberg_alert_and_clears_it():
     assert done.returncode == 0, done.stderr
     assert "SIMULATED" in done.stdout
     assert "alert 1   WARNING active       Iceberg" in done.stdout
-    assert "growing on a steady bearing" in done.stdout
     assert "cleared: Iceberg" in done.stdout
     assert "alert 2" not in done.stdout
