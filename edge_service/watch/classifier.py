@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
 
 from edge_service.errors import LimitError
 from edge_service.limits import MAX_BATCH, MAX_QUEUED_BYTES, MAX_QUEUED_CALLS
@@ -24,7 +23,6 @@ from edge_service.watch.photo_result import PhotoResult
 
 _JOINED_CHIPS, _WORTH_ANOTHER_CORE = 64, 16
 
-T = TypeVar("T")
 Answers = list[Verdict | BadChip]
 
 
@@ -66,13 +64,12 @@ class Classifier:
     ) -> PhotoResult:
         """`decode` is given the width that is needed; `size` is the bytes that it holds."""
         lookout = self._lookouts[sweep]
-        look = await self._run(lambda: lookout.look(decode(lookout.needed_width)), size)
+        with self._place_in_queue(size):
+            look = await asyncio.get_running_loop().run_in_executor(
+                self._workers, lambda: lookout.look(decode(lookout.needed_width))
+            )
         self.photos_done += 1
         return PhotoResult.of(look, lookout.model.id)
-
-    async def _run(self, work: Callable[[], T], size: int) -> T:
-        with self._place_in_queue(size):
-            return await asyncio.get_running_loop().run_in_executor(self._workers, work)
 
     async def chips(self, chips: Sequence[Chip | BadChip]) -> Answers:
         with self._place_in_queue(sum(c.bands.nbytes for c in chips if isinstance(c, Chip))):
