@@ -119,14 +119,15 @@ class BergTracks:
     def _follow(self, track: _Track, situation: Situation, look: Look) -> None:
         age_s, x = track.described
         if track.closing:
-            self._describe(track, situation.key, look, situation.insistence + 1)
+            self._describe(track, situation.key, look, situation.insistence + 1, closing=True)
         elif abs(track.berg.x - x) > _MOVED and track.age_s - age_s >= _REDESCRIBE_S:
             self._describe(track, situation.key, look, situation.insistence)
 
-    def _describe(self, track: _Track, key: str, look: Look, insistence: int) -> None:
+    def _describe(
+        self, track: _Track, key: str, look: Look, insistence: int, *, closing: bool = False
+    ) -> None:
         berg = track.berg
         bearing, side = self._view.bearing(berg.x), side_of_picture(berg.x)
-        closing = track.situation is not None and insistence > track.situation.insistence
         track.described = (track.age_s, berg.x)
         track.situation = Situation(
             key=key,

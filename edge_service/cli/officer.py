@@ -23,9 +23,7 @@ _GAPS = {
 
 def alerts(
     server: options.Server = DEFAULT_ADDRESS,
-    after: Annotated[
-        int | None, Option(min=0, max=2**63 - 1, help="Start after this sequence number.")
-    ] = None,
+    after: Annotated[int | None, options.After] = None,
     as_json: options.Json = False,
     credentials: options.Credentials = None,
 ) -> None:

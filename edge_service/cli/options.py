@@ -23,6 +23,7 @@ Credentials = Annotated[
     Path | None,
     Option(envvar="BERGWATCH_CREDENTIALS", help="A client's folder from make-credentials."),
 ]
+After = Option(min=0, max=2**63 - 1, help="Start after this sequence number.")
 Json = Annotated[bool, Option("--json", help="Write JSON Lines.")]
 Config = Annotated[Path | None, Option(help="A TOML settings file.")]
 ModelFile = Annotated[Path | None, Option("--model", help="Use this model, not the shipped one.")]

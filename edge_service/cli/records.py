@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from edge_service.watch.records import SavedFrame
 
 sightings = new_app("Carry satellite sightings from a ground station to a ship.")
-After = Annotated[int, Option(min=0, max=2**63 - 1, help="Start after this sequence number.")]
+After = Annotated[int, options.After]
 NewFolder = Annotated[Path, Argument(help="A new or empty folder.")]
 
 _ONE_ENCOUNTER = timedelta(hours=1)
