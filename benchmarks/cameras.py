@@ -1,5 +1,6 @@
 """The camera pipeline: on a recording, and live."""
 
+import platform
 import subprocess
 import sys
 import time
@@ -26,7 +27,8 @@ def recorded(folder: Path, *, peers: bool) -> Iterator[Result]:
         cpu_s = [cost_of(*before, clip, *after).cpu_s for clip in (short, long)]
         return 1000 * (cpu_s[1] - cpu_s[0]) / (10 * 25)
 
-    contenders = {"ours": partial(ms_a_frame, [*BERGWATCH, "replay"], ["--fps", 25, "--no-sweep"])}
+    every_frame: list[object] = ["--fps", 25, "--no-sweep"]
+    contenders = {"ours": partial(ms_a_frame, [*BERGWATCH, "replay"], every_frame)}
     if peers:
         openvino = environment(folder, "openvino") / "bin/python"
         contenders |= {
@@ -37,6 +39,13 @@ def recorded(folder: Path, *, peers: bool) -> Iterator[Result]:
                 ms_a_frame, [openvino, _LOOP, "openvino"], [folder / "resnet34-int8.onnx"]
             ),
         }
+    if peers and platform.machine() == "x86_64":  # the only one that this build is made for
+        settings = folder / "openvino.toml"
+        settings.write_text('[models]\nprovider = "openvino"\n')
+        program = environment(folder, "bergwatch-openvino") / "bin/bergwatch"
+        contenders["bergwatch on the OpenVINO provider"] = partial(
+            ms_a_frame, [program, "replay", "--config", settings], every_frame
+        )
     figures = in_turns(contenders)
     ours = figures.pop("ours")
     for peer in figures or [""]:

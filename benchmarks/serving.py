@@ -13,7 +13,7 @@ import numpy as np
 from benchmarks.measuring import Result, calls_a_second, camera_clip, in_turns, median_latency_ms
 from benchmarks.peers.setup import environment, mlserver
 from benchmarks.rig.clips import synthetic_chips
-from benchmarks.rig.daemon import Daemon
+from benchmarks.rig.daemon import BERGWATCH, Daemon
 from benchmarks.rig.processes import resident_mb, wait_for
 from edge_service.camera.simulation import Voyage
 from edge_service.client import Chip, Client
@@ -139,9 +139,15 @@ def calls(folder: Path, *, peers: bool) -> Iterator[Result]:
 def start_up(folder: Path, *, peers: bool) -> Iterator[Result]:
     clip, memory = camera_clip(folder, 1080, 12), dict[str, list[float]](ours=[], theirs=[])
 
+    # Installed as the peer is: a checkout may have no compiled bytecode.
+    program = [environment(folder, "bergwatch") / "bin/bergwatch"] if peers else BERGWATCH
+
     def ours() -> float:
         start = time.perf_counter()
-        with Daemon(folder / "start", "--camera", clip) as daemon, Client(daemon.address) as client:
+        with (
+            Daemon(folder / "start", "--camera", clip, program=program) as daemon,
+            Client(daemon.address) as client,
+        ):
             wait_for(lambda: client.status().cameras[0].frames_scored, every_s=0.02)
             took = time.perf_counter() - start
             time.sleep(2)
@@ -149,6 +155,7 @@ def start_up(folder: Path, *, peers: bool) -> Iterator[Result]:
         return took
 
     def theirs() -> float:
+        environment(folder, "mlserver")  # installing it is no part of its start
         start = time.perf_counter()
         with mlserver(folder, models, workers=1) as (_, pid):
             memory["theirs"].append(resident_mb(pid))

@@ -34,7 +34,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: bergwatch
-          image: bergwatch:0.1.0
+          image: bergwatch:0.2.0
           ports:
             - name: grpc
               containerPort: 50051

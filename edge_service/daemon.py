@@ -1,10 +1,12 @@
 """Wires the parts together, and runs them until told to stop."""
 
 import asyncio
+import ctypes
 import logging
 import os
 import signal
 import socket
+import sys
 import threading
 from collections.abc import Callable, Coroutine
 from contextlib import AsyncExitStack, closing, suppress
@@ -21,6 +23,7 @@ from edge_service.errors import BergwatchError
 from edge_service.models.ice import IceModel
 from edge_service.models.sar import SarModel
 from edge_service.models.session import load_model
+from edge_service.pipelining import usable_cores
 from edge_service.rpc.server import RpcServer
 from edge_service.watch.classifier import Models
 from edge_service.watch.core import Watch
@@ -29,15 +32,22 @@ from edge_service.watch.rounds import Rounds
 
 _EXIT_WITHIN_S = 2.5
 _WATCHDOG_S = 2.0
+_MOST_THREADS_A_PHOTO = 4
 
 logger = logging.getLogger(__name__)
 
 
-def load_models(settings: ModelSettings) -> Models:
-    return Models(
+def load_models(settings: ModelSettings, *, spare_cores: bool = False) -> Models:
+    threads = min(usable_cores(), _MOST_THREADS_A_PHOTO)
+    spread = spare_cores and threads > 1 and settings.provider == "cpu"
+    models = Models(
         load_model(IceModel, settings.ice, settings.provider),
         load_model(SarModel, settings.sar, settings.provider),
+        load_model(IceModel, settings.ice, threads=threads) if spread else None,
     )
+    if sys.platform == "linux":  # glibc would keep the spare copies of the weights for ever
+        ctypes.CDLL(None).malloc_trim(0)
+    return models
 
 
 async def serve(read_settings: Callable[[], Settings]) -> None:
@@ -52,7 +62,7 @@ async def serve(read_settings: Callable[[], Settings]) -> None:
     async with AsyncExitStack() as stack:
         stack.push_async_callback(server.stop)
         stack.enter_context(_lock(settings.state_dir))
-        models = load_models(settings.models)
+        models = load_models(settings.models, spare_cores=not settings.cameras)
         log = stack.enter_context(
             closing(EventLog(settings.state_dir / "journal.db", settings.journal))
         )
@@ -140,7 +150,9 @@ async def _reload_on(
         try:
             access.reload()
             settings = read_settings()
-            models = await asyncio.to_thread(load_models, settings.models)
+            models = await asyncio.to_thread(
+                load_models, settings.models, spare_cores=not watch.posts
+            )
         except BergwatchError as error:
             logger.error("reload failed, so the old models and thresholds stay: %s", error)
         else:

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -22,16 +23,22 @@ _PACKAGES = {
     "mlserver": ("mlserver==1.7.1", "uvloop<0.22", "onnxruntime", "opencv-python-headless"),
     "openvino": ("openvino", "opencv-python-headless"),
     "bergwatch": (str(HERE.parent.parent),),
+    "bergwatch-openvino": (
+        str(HERE.parent.parent),
+        "onnxruntime-openvino",
+        f"--excludes={HERE / 'replaced-by-openvino.txt'}",
+    ),
 }
 
 
+@cache
 def environment(folder: Path, name: str) -> Path:
-    """Returns the environment's folder."""
+    """Returns the environment's folder. A kept one is brought up to date with the checkout."""
     uv, place = [sys.executable, "-m", "uv", "-q"], folder / name
     if not place.exists():
         subprocess.run([*uv, "venv", "--python", sys.executable, place], check=True)
-        install = [*uv, "pip", "install", "--compile-bytecode", "--python", str(place)]
-        subprocess.run([*install, *_PACKAGES[name]], check=True)
+    install = [*uv, "pip", "install", "--compile-bytecode", "--python", str(place)]
+    subprocess.run([*install, "--reinstall-package", "bergwatch", *_PACKAGES[name]], check=True)
     return place
 
 

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,19 +22,21 @@ class Daemon:
         *arguments: object,
         settings: str = "",
         listen: str = "127.0.0.1:0",
+        program: Sequence[object] = BERGWATCH,
         **popen: Any,
     ) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self.config, self._log = folder / "settings.toml", folder / "daemon.log"
         self.config.write_text(settings)
         self.state_dir, self.address, self.page = folder / "state", listen, ""
-        self._arguments, self._popen = [*map(str, arguments)], popen
+        self._program, self._arguments = [*map(str, program)], [*map(str, arguments)]
+        self._popen = popen
         self.start()
 
     def start(self) -> None:
         """After the first time, on the same address."""
         places = ["--config", str(self.config), "--state-dir", str(self.state_dir)]
-        command = [*BERGWATCH, "serve", *places, "--listen", self.address, *self._arguments]
+        command = [*self._program, "serve", *places, "--listen", self.address, *self._arguments]
         with self._log.open("w") as log:
             self.process = subprocess.Popen(command, stdout=log, stderr=log, **self._popen)
         ready = wait_for(self._ready, every_s=0.01)

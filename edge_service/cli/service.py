@@ -29,7 +29,7 @@ def serve(
 ) -> None:
     """Run the daemon. With no camera it is a ground station."""
     options.hide_passwords(cameras)
-    import asyncio
+    import uvloop
 
     from edge_service import daemon
     from edge_service.config import load_settings
@@ -45,7 +45,7 @@ def serve(
         access={key: value for key, value in access.items() if value},
     )
     start_logging()
-    asyncio.run(daemon.serve(read_settings))
+    uvloop.run(daemon.serve(read_settings))  # a quarter more small calls than asyncio's own loop
 
 
 def replay(

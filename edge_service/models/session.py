@@ -1,7 +1,6 @@
 """Opens a model file with ONNX Runtime, and trusts it only once it has checked out on this CPU."""
 
 import hashlib
-import re
 from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
@@ -16,7 +15,7 @@ from edge_service.models.providers import open_session
 
 MAX_MODEL_BYTES = 1_000_000_000
 BLANK_CHECKSUM = "0" * 64
-_CHECKSUM_FIELD = re.compile(re.escape(CHECKSUM_KEY.encode()) + rb"\x12\x40([0-9a-f]{64})")
+_CHECKSUM_TAG = CHECKSUM_KEY.encode() + b"\x12\x40"  # protobuf for "and its 64-byte value"
 _LOGIT_TOLERANCE = 1.0  # sound int8 kernels have been seen to differ by 0.65
 
 CardT = TypeVar("CardT", bound=Card)
@@ -29,10 +28,11 @@ def seal(data: bytes) -> bytes:
 
 
 def _checksum(data: bytes) -> tuple[int, int, str]:
-    found = _CHECKSUM_FIELD.search(data)
-    if found is None:
+    found = data.rfind(_CHECKSUM_TAG)  # from the end, where the metadata is
+    start = found + len(_CHECKSUM_TAG)
+    end = start + len(BLANK_CHECKSUM)
+    if found < 0 or end > len(data):
         raise ModelError("it is cut short, or was not written by export-onnx")
-    start, end = found.span(1)
     digest = hashlib.sha256(memoryview(data)[:start])
     digest.update(BLANK_CHECKSUM.encode() + data[end:])
     return start, end, digest.hexdigest()
@@ -46,7 +46,7 @@ def _verified_checksum(path: Path) -> str:
     except OSError as error:
         raise ModelError(str(error.strerror).lower()) from None
     start, end, digest = _checksum(data)
-    if data[start:end].decode() != digest:
+    if data[start:end] != digest.encode():
         raise ModelError("it is damaged: its checksum does not match")
     return digest
 
@@ -78,12 +78,14 @@ class Model(ABC, Generic[CardT]):
 ModelT = TypeVar("ModelT", bound=Model[Any])
 
 
-def load_model(kind: type[ModelT], path: Path | None = None, provider: str = "cpu") -> ModelT:
+def load_model(
+    kind: type[ModelT], path: Path | None = None, provider: str = "cpu", threads: int = 1
+) -> ModelT:
     """Load the model at `path`, or the one that ships with bergwatch."""
     path = path or Path(__file__).with_name(f"{kind.kind}.onnx")
     try:
         checksum = _verified_checksum(path)
-        session = open_session(path, provider)
+        session = open_session(path, provider, threads)
         text = session.get_modelmeta().custom_metadata_map[CARD_KEY]
         model = kind(session, parse_card(kind, text), f"{kind.kind}-{checksum[:12]}", path)
         if not np.allclose(model.self_check(), model.card.expected_logits, 0, _LOGIT_TOLERANCE):

@@ -30,6 +30,8 @@ Answers = list[Verdict | BadChip]
 class Models:
     ice: IceModel
     sar: SarModel
+    spread_ice: IceModel | None = None
+    """The ice model again, on several threads, for a photo that has the machine to itself."""
 
 
 def require_batch_within_limit(count: int) -> None:
@@ -56,14 +58,18 @@ class Classifier:
         self.photos_done = self.chips_done = 0
 
     def use(self, models: Models) -> None:
-        self._lookouts = {sweep: Lookout(models.ice, View(sweep=sweep)) for sweep in (True, False)}
+        self._lookouts = {
+            (sweep, alone): Lookout(model, View(sweep=sweep))
+            for sweep in (True, False)
+            for alone, model in ((False, models.ice), (True, models.spread_ice or models.ice))
+        }
         self.models = models
 
     async def photo(
         self, decode: Callable[[int], Picture], size: int, *, sweep: bool
     ) -> PhotoResult:
         """`decode` is given the width that is needed; `size` is the bytes that it holds."""
-        lookout = self._lookouts[sweep]
+        lookout = self._lookouts[sweep, not self._calls]
         with self._place_in_queue(size):
             look = await asyncio.get_running_loop().run_in_executor(
                 self._workers, lambda: lookout.look(decode(lookout.needed_width))

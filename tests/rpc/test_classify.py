@@ -140,3 +140,10 @@ def test_grpcurl_can_list_and_call(station):
     assert [
         json.loads(model.get("card_json") or model["cardJson"])["kind"] for model in models
     ] == ["ice", "sar"]
+
+
+def test_a_photo_scores_the_same_alone_and_in_a_crowd(client, voyage):
+    jpeg = encode_jpeg(voyage.frame(12))
+    alone = client.classify_photo(jpeg)
+    with ThreadPoolExecutor(6) as pool:
+        assert list(pool.map(client.classify_photo, [jpeg] * 6)) == [alone] * 6
