@@ -17,12 +17,12 @@ from edge_service.models.labels import ICEBERG
 from edge_service.models.providers import open_session
 from export.graph import quantise, trace, write_model
 from export.ice_thresholds import Validation
+from training.ice.bridge_samples import BridgeSampler
 from training.ice.data import assessed_labels, export_obstacle, load_photos
 from training.ice.fit import IceSettings
+from training.ice.lessons import untaught
 from training.ice.model import IceNet
-from training.ice.samples import BridgeSampler
 from training.ice.torch_model import open_card
-from training.ice.views import choose_views
 
 _CALIBRATION_PICTURES = 256
 
@@ -65,9 +65,9 @@ def export_ice(
         raise InputError(f"too few photos to choose thresholds: {obstacle}")
 
     net = IceNet(settings.recipe)
-    net.load_state_dict(checkpoint["model"])
+    net.load(checkpoint["model"])
     rng = np.random.default_rng(settings.seed)
-    sampler = BridgeSampler(fitted, choose_views(fitted, rng))
+    sampler = BridgeSampler(fitted, untaught(fitted, settings.seed))
     examples = np.stack([sampler.draw(rng).picture for _ in range(_CALIBRATION_PICTURES)])
     graph = trace(_Served(net), examples, "pictures", ["scores", "activation_maps"])
 

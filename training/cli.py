@@ -38,8 +38,11 @@ def ice(
     ] = None,
     teacher: Annotated[
         bool | None,
-        Option(help="Distil from SigLIP. By default, if the `teacher` extra is installed."),
+        Option(help="Learn from larger models. By default, if the `teacher` extra is installed."),
     ] = None,
+    prune: Annotated[
+        bool, Option(help="Thin a new `bridge` net's blocks, for a quicker model.")
+    ] = True,
     step_scale: StepScale = 1.0,
     true_negative_weight: Annotated[
         float | None, Option(min=1e-3, max=1, help="By default 0.4 for `paper`, otherwise 1.")
@@ -56,6 +59,7 @@ def ice(
         init=init,
         teacher=recipe == "bridge"
         and (bool(find_spec("transformers")) if teacher is None else teacher),
+        prune=prune,
         step_scale=step_scale,
         true_negative_weight=true_negative_weight or (0.4 if recipe == "paper" else 1),
         batch_size=batch_size,

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import torch
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 from rich.console import Console
 from rich.progress import track
 
@@ -30,7 +30,7 @@ class Run:
         }
         saved, text = folder / "settings.json", settings.model_dump_json(indent=2) + "\n"
         folder.mkdir(parents=True, exist_ok=True)
-        if any(folder.glob("*.pt")) and saved.exists() and saved.read_text() != text:
+        if any(folder.glob("*.pt")) and saved.exists() and not _holds(saved, settings):
             raise InputError(
                 f"{folder} holds a run with other settings (see {saved.name}): "
                 "repeat them to resume it, or choose another --out"
@@ -45,6 +45,14 @@ class Run:
         partial = self.folder / f"{name}.partial"
         torch.save(self._header | state, partial)
         partial.replace(self.folder / name)
+
+
+def _holds(file: Path, settings: BaseModel) -> bool:
+    """A setting that is newer than the file counts at its default."""
+    try:
+        return settings.model_validate_json(file.read_bytes()) == settings
+    except ValidationError:
+        return False
 
 
 def load_checkpoint(path: Path) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import csv
 import json
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -34,6 +35,25 @@ def run(cli, *arguments):
     result = CliRunner().invoke(cli.app, [*map(str, arguments)], catch_exceptions=False)
     assert result.exit_code == 0, result.output
     return result.output
+
+
+def run_until_step(step, *arguments):
+    def save_then_die(self, state, *name, save=Run.save):
+        save(self, state, *name)
+        if state.get("step") == step:
+            raise InterruptedError
+
+    with mock.patch.object(Run, "save", save_then_die), pytest.raises(InterruptedError):
+        run(train_cli, *arguments)
+
+
+def as_release_0_1_0_left_it(folder):
+    checkpoint = load_checkpoint(folder)
+    mimics = checkpoint.pop("mimics")
+    checkpoint["to_teacher"] = {name: mimics[f"whole.{name}"] for name in ("weight", "bias")}
+    del checkpoint["optimiser"]["param_groups"][-1]["params"][2:], checkpoint["settings"]["prune"]
+    torch.save(checkpoint, folder / "checkpoint.pt")
+    (folder / "settings.json").write_text(json.dumps(checkpoint["settings"]))
 
 
 @pytest.fixture(scope="module")
@@ -72,11 +92,8 @@ def test_fine_tune_resume_export_and_evaluate(photos, tmp_path, monkeypatch, ice
         8,
     )
     run(train_cli, *train, "-o", tmp_path / "whole")
-    with monkeypatch.context() as patch:
-        save = Run.save
-        patch.setattr(Run, "save", lambda *arguments: (save(*arguments), 1 / 0))
-        with pytest.raises(ZeroDivisionError):
-            run(train_cli, *train, "-o", tmp_path / "cut")
+    run_until_step(2, *train, "-o", tmp_path / "cut")
+    as_release_0_1_0_left_it(tmp_path / "cut")
     with pytest.raises(InputError, match="stopped at step 2"):
         run(export_cli, tmp_path / "cut", "-o", tmp_path / "ice.onnx")
     with pytest.raises(InputError, match="other settings"):
@@ -104,6 +121,20 @@ def test_fine_tune_resume_export_and_evaluate(photos, tmp_path, monkeypatch, ice
     )
     assert "iceberg recall: 1.000 (3/3" in output
     assert "wet glass (never trained for) 3" in (tmp_path / "report.md").read_text()
+
+
+def test_a_new_net_is_pruned_once_wherever_its_run_is_cut(photos, tmp_path, monkeypatch):
+    monkeypatch.setattr(fit, "_SAVE_EVERY", 1)
+    save_file(resnet34().state_dict(), tmp_path / "imagenet.safetensors")
+    options = ("--init", tmp_path / "imagenet.safetensors", "--no-teacher", "--batch-size", 2)
+    train = ("ice", photos, *options, "--step-scale", 0.0013, "-o")  # 5 steps, then 2 pruned
+    run(train_cli, *train, tmp_path / "whole")
+    run_until_step(5, *train, tmp_path / "cut")
+    run_until_step(6, *train, tmp_path / "cut")
+    run(train_cli, *train, tmp_path / "cut")
+    whole, cut = (load_checkpoint(tmp_path / name)["model"] for name in ("whole", "cut"))
+    torch.testing.assert_close(cut, whole)
+    assert len(cut["backbone.layer4.2.conv1.weight"]) < 512
 
 
 def test_the_paper_recipe_trains_and_a_worse_model_fails_against_the_shipped(

@@ -95,16 +95,27 @@ def _cut_out(photo: Photo) -> Cutout | None:
     no_rectangle, models = (0, 0, 0, 0), (np.zeros((1, 65)), np.zeros((1, 65)))
     cv2.grabCut(picture, mask, no_rectangle, *models, 2, cv2.GC_INIT_WITH_MASK)
     found = cv2.morphologyEx(mask & 1, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+    return _largest_object(picture, found, photo)
+
+
+def outlined_cutout(photo: Photo, mask: np.ndarray) -> Cutout | None:
+    """What a mask over the whole photo covers, if it is large enough to make out."""
+    picture = resize_to_width(photo.picture, min(photo.picture.shape[1], 2 * _CUT_WIDTH))
+    found = cv2.resize(mask.astype(np.float32), picture.shape[1::-1]) > 0.5
+    return _largest_object(picture, found.view(np.uint8), photo)
+
+
+def _largest_object(picture: Picture, found: np.ndarray, photo: Photo) -> Cutout | None:
     contours, _ = cv2.findContours(found, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     if not contours:
         return None
     outline = max(contours, key=cv2.contourArea)
     x, y, w, h = cv2.boundingRect(outline)
-    silhouette = np.zeros(grey.shape, np.float32)
+    silhouette = np.zeros(found.shape, np.float32)
     cv2.drawContours(silhouette, [outline], -1, (1,), cv2.FILLED)
     fill = silhouette.sum() / (w * h)
     # A full-width slab is sky or sea, not an object.
-    if w < 28 or h < 8 or w > 7 * h or fill < 0.3 or (w > _CUT_WIDTH - 8 and fill > 0.75):
+    if w < 28 or h < 8 or w > 7 * h or fill < 0.3 or (w > found.shape[1] - 8 and fill > 0.75):
         return None
     window = np.s_[max(0, y - h // 8) : y + h + h // 8, max(0, x - w // 12) : x + w + w // 12]
     return Cutout(picture[window], silhouette[window], photo)

@@ -106,7 +106,7 @@ def random_weather(picture: Picture, rng: Rng, severity: float = 1.0) -> Picture
         (0.16, lambda p: darken(p, rng.uniform(0.15, 0.7), rng)),
         (0.15, lambda p: _sharpen(p, rng)),
         # Sensor noise is limited by the picture's own contrast, so something is left to see.
-        (0.24, lambda p: noise(p, rng.uniform(2, max(3, min(30, p.std()) * severity)), rng)),
+        (0.28, lambda p: noise(p, rng.uniform(2, max(3, min(36, 2 * p.std()) * severity)), rng)),
         (0.25, lambda p: compress(p, int(rng.integers(25, 90)))),
     )
     for chance, step in steps:

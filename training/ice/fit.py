@@ -1,8 +1,10 @@
 """Trains the ice model. Each step has its own seed, so a resumed run is the same run."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -10,30 +12,29 @@ from pydantic import BaseModel, ConfigDict, Field
 from torch import Tensor, nn
 
 from edge_service.errors import InputError
-from edge_service.models.pixels import crop
-from training.ice import teacher
+from training.ice.bridge_loss import BridgeLoss, Mimics
+from training.ice.bridge_samples import BridgeSampler
 from training.ice.data import (
-    BERG,
-    ICE,
     Photo,
     export_obstacle,
     load_photos,
     split_validation,
-    targets,
 )
-from training.ice.model import FEATURES, IceNet, Recipe
+from training.ice.lessons import taught, untaught
+from training.ice.model import IceNet, Recipe
 from training.ice.objective import layer_rates, set_schedule, true_negative_weighted_loss
-from training.ice.samples import BridgeSampler, PaperSampler, Sample
+from training.ice.prune import matching_loss, prune
+from training.ice.samples import PaperSampler, Sample, stacked
 from training.ice.torch_model import net_from_onnx, unfold_batch_norms
-from training.ice.views import VIEWS_PER_PHOTO, Views, choose_views
 from training.imagenet import RESNET_STRIKES_BACK, TORCHVISION
-from training.run import DEVICE, Run, console, fast_precision, progress
+from training.run import DEVICE, Run, console, fast_precision, load_checkpoint, progress
 
 IMAGENET = {"bridge": RESNET_STRIKES_BACK, "paper": TORCHVISION}
 PAPER_HEAD_PHASE = (20_000, 2e-2, 1e-3)
 """Table 2's steps, peak rate and weight decay."""
 SHIPPED = "shipped"
 _SAVE_EVERY = 100
+_UNPRUNED = "unpruned.pt"
 
 
 class IceSettings(BaseModel):
@@ -43,6 +44,7 @@ class IceSettings(BaseModel):
     recipe: Recipe = "bridge"
     init: str | None = None
     teacher: bool = True
+    prune: bool = True
     step_scale: float = Field(1.0, gt=0)
     true_negative_weight: float = Field(1.0, gt=0, le=1)
     batch_size: int = Field(32, ge=2)
@@ -66,7 +68,8 @@ class Phase:
     """What learns, each with its peak rate. The rest is frozen."""
     weight_decay: float
     warm_up: float
-    heavy_seas: bool = False
+    prunes: bool = False
+    """It starts by pruning the net, which then learns to match its unpruned self."""
 
 
 def plan_phases(net: IceNet, settings: IceSettings) -> list[Phase]:
@@ -84,67 +87,67 @@ def plan_phases(net: IceNet, settings: IceSettings) -> list[Phase]:
         ]
     # The stem and first stage stay as ImageNet left them: a fifth less work for each step.
     layers = [*stages[1:], net.head]
-    care = 0.1 if settings.fine_tunes else 1  # full rates would undo what the model knows
-    main, gentle = (
-        list(zip(layers, layer_rates(r, r / 0.3, 4), strict=True))
-        for r in (3e-4 * care, 1e-4 * care)
-    )
-    return [
-        Phase(steps(3_200), main, 0.05, 0.1),
-        Phase(steps(900), gentle, 0.05, 0.1, heavy_seas=True),
-    ]
+    care = 0.05 if settings.fine_tunes else 1  # full rates would undo what the model knows
+    rates = layer_rates(6e-4 * care, 2e-3 * care, len(layers))
+    phases = [Phase(steps(4_100), list(zip(layers, rates, strict=True)), 0.05, 0.1)]
+    if settings.prune and not settings.fine_tunes:
+        phases.append(Phase(steps(1_200), [(layer, 5e-4) for layer in layers], 0, 0.05, True))
+    return phases
 
 
 def train_ice(settings: IceSettings, folder: Path) -> None:
     fitting, validation = settings.split()
     run = Run(folder, "ice", settings)
     console.print(f"{len(fitting)} photos to fit, {len(validation)} held out, on {DEVICE}")
-    console.print("with the teacher" if settings.teacher else "with no teacher")
+    console.print("with the teachers" if settings.teacher else "with no teacher")
     if obstacle := export_obstacle([*fitting, *validation], validation):
         console.print(f"this run cannot be exported, so add more data folders: {obstacle}")
     torch.manual_seed(settings.seed)
     net = IceNet(settings.recipe)
-    to_teacher = nn.Linear(FEATURES, teacher.EMBEDDING_SIZE).to(DEVICE)
-    sampler = (
-        PaperSampler(fitting)
-        if settings.recipe == "paper"
-        else BridgeSampler(fitting, _views(fitting, settings, run))
-    )
+    mimics = Mimics().to(DEVICE)
+    sampler, loss_of = _recipe(fitting, settings, run, mimics)
+    rng = np.random.default_rng(settings.seed)
+    examples = np.stack([sampler.draw(rng).picture for _ in range(4 * settings.batch_size)])
     if saved := run.load():
-        net.load_state_dict(saved["model"])
-        to_teacher.load_state_dict(saved["to_teacher"])
+        net.load(saved["model"])
+        mimics.load_state_dict(_with_every_mimic(saved, mimics)["mimics"])
         console.print(f"resuming after step {saved['step']}")
     elif settings.init and settings.fine_tunes:
         net = net_from_onnx(None if settings.init == SHIPPED else Path(settings.init))
         if net.recipe != settings.recipe:
             raise InputError(f"{settings.init} was made with --recipe {net.recipe}")
-        rng = np.random.default_rng(settings.seed)
-        unfold_batch_norms(net, np.stack([sampler.draw(rng).picture for _ in range(64)]))
+        unfold_batch_norms(net, examples)
     else:
         net.load_imagenet(settings.init or IMAGENET[settings.recipe])
-    net.to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    _to_device(net)
 
     phases = plan_phases(net, settings)
     done, start, total = saved["step"] if saved else 0, 0, sum(phase.steps for phase in phases)
     for phase in phases:
-        optimiser = _optimiser(net, to_teacher, phase)
+        if phase.prunes:
+            if done <= start:
+                run.save({"model": net.state_dict()}, _UNPRUNED)
+                prune(net.cpu(), examples)
+                _to_device(net)
+            unpruned = IceNet(settings.recipe)
+            unpruned.load(load_checkpoint(folder / _UNPRUNED)["model"])
+            loss_of = partial(matching_loss, unpruned=_to_device(unpruned).eval())
+        optimiser = _optimiser(net, mimics, phase)
         if saved and start < done < start + phase.steps:
             optimiser.load_state_dict(saved["optimiser"])
-        losses, draw = [], sampler.draw
-        if phase.heavy_seas and isinstance(sampler, BridgeSampler):
-            draw = sampler.draw_in_heavy_seas
+        losses = []
         for step in progress(range(max(start, done), start + phase.steps), "training"):
             rng = np.random.default_rng([settings.seed, step])
             torch.manual_seed(int(rng.integers(2**31)))
             set_schedule(optimiser, (step - start) / phase.steps, phase.warm_up)
-            batch = [draw(rng) for _ in range(settings.batch_size)]
-            loss = _loss(net.train(), to_teacher, batch, settings)
+            batch = [sampler.draw(rng) for _ in range(settings.batch_size)]
+            loss = loss_of(net.train(), batch)
             loss.backward()
             optimiser.step()
             optimiser.zero_grad()
             losses.append(loss.item())
             if (step + 1) % _SAVE_EVERY == 0 or step + 1 == start + phase.steps:
-                parts = {"model": net, "to_teacher": to_teacher, "optimiser": optimiser}
+                parts = {"model": net, "mimics": mimics, "optimiser": optimiser}
                 run.save(
                     {name: part.state_dict() for name, part in parts.items()}  # type: ignore[attr-defined]
                     | {"step": step + 1, "steps": total}
@@ -155,51 +158,42 @@ def train_ice(settings: IceSettings, folder: Path) -> None:
         start += phase.steps
 
 
-def _views(photos: Sequence[Photo], settings: IceSettings, run: Run) -> Views:
-    views = choose_views(photos, np.random.default_rng(settings.seed))
-    if not settings.teacher:
-        return views
-    if saved := run.load("teacher.pt"):
-        embeddings = saved["embeddings"].numpy()
-    else:
-        owners = (photos[i // VIEWS_PER_PHOTO] for i in range(len(views.boxes)))
-        crops = [crop(photo.picture, box) for photo, box in zip(owners, views.boxes, strict=True)]
-        embeddings = teacher.embed(crops)
-        run.save({"embeddings": torch.from_numpy(embeddings)}, "teacher.pt")
-    whole = targets(photos).repeat(VIEWS_PER_PHOTO, 0)
-    soft = teacher.soften(embeddings, views.targets, whole)
-    return replace(views, targets=soft, embeddings=embeddings)
+def _with_every_mimic(saved: dict[str, Any], mimics: Mimics) -> dict[str, Any]:
+    """Migrates, in place, a checkpoint of 0.1.0, which had only the first."""
+    if "to_teacher" in saved:
+        mimics.whole.load_state_dict(saved.pop("to_teacher"))
+        saved["mimics"] = mimics.state_dict()
+        group = saved["optimiser"]["param_groups"][-1]
+        group["params"] = [group["params"][0] + n for n in range(len(saved["mimics"]))]
+    return saved
 
 
-def _optimiser(net: IceNet, to_teacher: nn.Module, phase: Phase) -> torch.optim.Optimizer:
+def _to_device(net: IceNet) -> IceNet:
+    net.to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    return net
+
+
+def _recipe(
+    photos: Sequence[Photo], settings: IceSettings, run: Run, mimics: Mimics
+) -> tuple[PaperSampler | BridgeSampler, Callable[[IceNet, Sequence[Sample]], Tensor]]:
+    weight, seed = settings.true_negative_weight, settings.seed
+    if settings.recipe == "paper":
+        return PaperSampler(photos), partial(_paper_loss, weight=weight)
+    lessons = taught(photos, seed, run) if settings.teacher else untaught(photos, seed)
+    return BridgeSampler(photos, lessons), BridgeLoss(mimics, weight, taught=settings.teacher)
+
+
+def _optimiser(net: IceNet, mimics: nn.Module, phase: Phase) -> torch.optim.Optimizer:
     net.requires_grad_(False)
     groups = [
         {"params": list(layer.requires_grad_().parameters()), "peak_lr": rate}
-        for layer, rate in [*phase.layers, (to_teacher, 2e-3)]
+        for layer, rate in [*phase.layers, (mimics, 2e-3)]
     ]
     return torch.optim.AdamW(groups, weight_decay=phase.weight_decay, fused=True)
 
 
-def _loss(net: IceNet, to_teacher: nn.Module, batch: list[Sample], settings: IceSettings) -> Tensor:
-    def stacked(name: str) -> Tensor:
-        return torch.from_numpy(np.stack([getattr(sample, name) for sample in batch])).to(DEVICE)
-
+def _paper_loss(net: IceNet, batch: Sequence[Sample], weight: float) -> Tensor:
     with fast_precision():
-        features = net.features(stacked("picture"))
-    features = features.float()
-    logits, maps = net.classify(features)
-    target, weight = stacked("target"), settings.true_negative_weight
-    loss = true_negative_weighted_loss(logits, target, weight)
-    if settings.recipe == "paper":
-        return loss
-    # Alerts rest on these two labels, so they count for more than their tenth each.
-    loss = loss + true_negative_weighted_loss(
-        logits[:, [BERG, ICE]], target[:, [BERG, ICE]], weight
-    )
-    loss = loss + 2 * true_negative_weighted_loss(maps[:, BERG], stacked("berg_map"))
-    embedding = stacked("embedding")
-    taught = ~embedding[:, 0].isnan()
-    if taught.any():
-        guess = to_teacher(features[taught].mean((2, 3)))
-        loss = loss + 1.5 * (1 - nn.functional.cosine_similarity(guess, embedding[taught])).mean()
-    return loss
+        features = net.features(stacked(batch, "picture"))
+    logits, _ = net.classify(features.float())
+    return true_negative_weighted_loss(logits, stacked(batch, "target"), weight)

@@ -1,11 +1,13 @@
 """ResNet34 with the paper's head, or with the shipped recipe's activation-map head."""
 
 import math
+from collections.abc import Mapping, Sized
 from typing import Literal
 
 import torch
 from torch import Tensor, nn
 from torchvision.models import resnet34
+from torchvision.models.resnet import BasicBlock, conv3x3
 
 from edge_service.models.labels import LABELS
 from training.imagenet import imagenet_weights
@@ -35,6 +37,19 @@ def pool_features(features: Tensor) -> Tensor:
     return torch.cat([features.amax((2, 3)), features.mean((2, 3))], 1)
 
 
+def imagenet_levels(pictures: Tensor) -> Tensor:
+    pixels = pictures.float()
+    mean, std = pixels.new_tensor(_IMAGENET_MEAN_BGR), pixels.new_tensor(_IMAGENET_STD_BGR)
+    return ((pixels / 255 - mean) / std).permute(0, 3, 1, 2)
+
+
+def set_inner_width(block: BasicBlock, width: int) -> None:
+    """The weights between the block's two convolutions are new, and must be loaded."""
+    block.conv1 = conv3x3(block.conv1.in_channels, width, block.stride)
+    block.bn1 = nn.BatchNorm2d(width)
+    block.conv2 = conv3x3(width, block.conv2.out_channels)
+
+
 class IceNet(nn.Module):
     """uint8 BGR pictures (N, H, W, 3) to logits (N, labels) and logit maps (N, labels, h, w)."""
 
@@ -46,11 +61,22 @@ class IceNet(nn.Module):
             self.backbone.add_module(name, layer)
         self.head = PaperHead() if recipe == "paper" else nn.Conv2d(FEATURES, len(LABELS), 1)
 
+    def blocks(self) -> dict[str, BasicBlock]:
+        return {name: part for name, part in self.named_modules() if isinstance(part, BasicBlock)}
+
+    def shape_for(self, weights: Mapping[str, Sized]) -> None:
+        """Take on the inner widths of saved weights, pruned or not."""
+        for name, block in self.blocks().items():
+            set_inner_width(block, len(weights[f"{name}.conv1.weight"]))
+
+    def load(self, state: Mapping[str, Tensor]) -> None:
+        self.shape_for(state)
+        self.load_state_dict(state)
+
     def normalise(self, pictures: Tensor) -> Tensor:
-        pixels = pictures.float()
         if self.recipe == "paper":
-            mean, std = pixels.new_tensor(_IMAGENET_MEAN_BGR), pixels.new_tensor(_IMAGENET_STD_BGR)
-            return ((pixels / 255 - mean) / std).permute(0, 3, 1, 2)
+            return imagenet_levels(pictures)
+        pixels = pictures.float()
         # Fog and darkness scale and shift a picture's levels; its own mean and spread undo both.
         rows = pixels[:, ::4].flatten(1)
         mean = rows.mean(1, keepdim=True)
@@ -59,8 +85,11 @@ class IceNet(nn.Module):
         return levelled.clamp(-5, 5).permute(0, 3, 1, 2)
 
     def features(self, pictures: Tensor) -> Tensor:
-        features: Tensor = self.backbone(self.normalise(pictures))
-        return features
+        return self.last_stages(pictures)[1]
+
+    def last_stages(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
+        third = self.backbone[:-1](self.normalise(pictures))
+        return third, self.backbone[-1](third)
 
     def classify(self, features: Tensor) -> tuple[Tensor, Tensor]:
         if self.recipe == "paper":

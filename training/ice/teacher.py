@@ -6,9 +6,9 @@ import numpy as np
 import torch
 from sklearn.linear_model import LogisticRegression
 
-from edge_service.errors import InputError
 from edge_service.models.pixels import Picture, resize
 from training.ice.data import Floats
+from training.ice.pretrained import load_teacher
 from training.run import DEVICE, fast_precision, progress
 
 TEACHER = "google/siglip-base-patch16-224"
@@ -18,13 +18,7 @@ _SIZE = 160  # near thumbnail size, so that the teacher cannot pass on the resol
 
 def embed(pictures: Sequence[Picture]) -> Floats:
     """Unit vectors along the main axes of variation among these pictures."""
-    try:
-        from transformers import SiglipVisionModel, logging
-    except ImportError:
-        raise InputError("install bergwatch's `teacher` extra, or pass --no-teacher") from None
-    logging.set_verbosity_error()
-    model = torch.nn.Module.to(SiglipVisionModel.from_pretrained(TEACHER), DEVICE).eval()
-    outputs = []
+    model, outputs = load_teacher("SiglipVisionModel", TEACHER), []
     with torch.no_grad(), fast_precision():
         for start in progress(range(0, len(pictures), 16), "teacher"):
             batch = np.stack([resize(p, (_SIZE, _SIZE)) for p in pictures[start : start + 16]])

@@ -63,7 +63,7 @@ def open_ice_model(path: Path | None) -> tuple[IceModel, IceNet]:
     if checkpoint["kind"] != "ice":
         raise InputError(f"{path} is not an ice checkpoint")
     net = IceNet(checkpoint["settings"]["recipe"])
-    net.load_state_dict(checkpoint["model"])
+    net.load(checkpoint["model"])
     return IceModel(TorchSession(net), open_card(), path.name), net
 
 
@@ -78,6 +78,7 @@ def net_from_onnx(path: Path | None) -> IceNet:
         arrays[name] = whole * np.reshape(scale, (-1,) + (1,) * (whole.ndim - 1))  # type: ignore[arg-type]
 
     net = IceNet("paper" if model.card.recipe == "paper" else "bridge")
+    net.shape_for(arrays)
     state = net.state_dict()
     arrays["backbone.conv1.weight"] = arrays["backbone.conv1.weight"][:, :3]  # export pads it
     for name in state.keys() & arrays.keys():
