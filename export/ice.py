@@ -17,6 +17,7 @@ from edge_service.models.labels import ICEBERG
 from edge_service.models.providers import open_session
 from export.graph import quantise, trace, write_model
 from export.ice_thresholds import Validation
+from export.rounding import round_with_care
 from training.ice.bridge_samples import BridgeSampler
 from training.ice.data import assessed_labels, export_obstacle, load_photos
 from training.ice.fit import IceSettings
@@ -24,7 +25,7 @@ from training.ice.lessons import untaught
 from training.ice.model import IceNet
 from training.ice.torch_model import open_card
 
-_CALIBRATION_PICTURES = 256
+_CALIBRATION_PICTURES, _ROUNDING_PICTURES = 256, 64
 
 
 class _Served(nn.Module):
@@ -75,7 +76,7 @@ def export_ice(
     model = _model(graph)
     scores = unquantised = validation.scores(model)
     if precision == "int8":
-        graph = quantise(graph, examples)
+        graph = quantise(round_with_care(graph, examples[:_ROUNDING_PICTURES]), examples)
         model = _model(graph)
         scores = validation.scores(model)
     metrics = validation.compare_aucs(unquantised, scores, assessed)

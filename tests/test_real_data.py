@@ -45,8 +45,8 @@ def test_iceberg_recall_and_false_alarms_on_the_test_photos(ice_model):
     lookout = Lookout(ice_model)
     found = ["iceberg" in lookout.look(picture).detected for _, picture in photos("iceberg", True)]
     flagged = [bool(lookout.look(picture).detected) for _, picture in photos("any_ice", False)]
-    assert np.mean(found) >= 0.95
-    assert np.mean(flagged) <= 0.10
+    assert np.mean(found) >= 0.97
+    assert np.mean(flagged) <= 0.05
 
 
 @needs("ffmpeg", "mediamtx")
@@ -87,16 +87,7 @@ def test_sea_iceberg_sea_over_rtsp_while_chips_are_classified(tmp_path):
         assert {event.alert.id for event in seen.events if event.alert.labels} == {raised.alert.id}
 
 
-KNOWN_FALSE_ALERT = pytest.mark.xfail(strict=True, reason="its foam is taken for sea ice")
-
-
-@pytest.mark.parametrize(
-    "clip",
-    [
-        pytest.param(path, id=path.stem, marks=[KNOWN_FALSE_ALERT] * (path.stem == "storm_2"))
-        for path in sorted((DATA / "video").glob("*"))
-    ],
-)
+@pytest.mark.parametrize("clip", sorted((DATA / "video").glob("*")), ids=lambda path: path.stem)
 def test_an_ice_free_clip_raises_no_ice_alert_and_no_fault(clip):
     done = bergwatch("replay", clip, "--json")
     assert done.returncode == 0
