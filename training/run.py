@@ -69,6 +69,10 @@ def load_checkpoint(path: Path) -> dict[str, Any]:
     return state
 
 
+def to_device(net: torch.nn.Module) -> None:
+    net.to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+
 def fast_precision() -> torch.autocast:
     """bfloat16 where the hardware has it; emulated, it is slower than float32."""
     if DEVICE.type == "cuda":

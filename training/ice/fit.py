@@ -27,7 +27,7 @@ from training.ice.prune import matching_loss, prune
 from training.ice.samples import PaperSampler, Sample, stacked
 from training.ice.torch_model import net_from_onnx, unfold_batch_norms
 from training.imagenet import RESNET_STRIKES_BACK, TORCHVISION
-from training.run import DEVICE, Run, console, fast_precision, load_checkpoint, progress
+from training.run import DEVICE, Run, console, fast_precision, load_checkpoint, progress, to_device
 
 IMAGENET = {"bridge": RESNET_STRIKES_BACK, "paper": TORCHVISION}
 PAPER_HEAD_PHASE = (20_000, 2e-2, 1e-3)
@@ -119,7 +119,7 @@ def train_ice(settings: IceSettings, folder: Path) -> None:
         unfold_batch_norms(net, examples)
     else:
         net.load_imagenet(settings.init or IMAGENET[settings.recipe])
-    _to_device(net)
+    to_device(net)
 
     phases = plan_phases(net, settings)
     done, start, total = saved["step"] if saved else 0, 0, sum(phase.steps for phase in phases)
@@ -128,10 +128,11 @@ def train_ice(settings: IceSettings, folder: Path) -> None:
             if done <= start:
                 run.save({"model": net.state_dict()}, _UNPRUNED)
                 prune(net.cpu(), examples)
-                _to_device(net)
+                to_device(net)
             unpruned = IceNet(settings.recipe)
             unpruned.load(load_checkpoint(folder / _UNPRUNED)["model"])
-            loss_of = partial(matching_loss, unpruned=_to_device(unpruned).eval())
+            to_device(unpruned)
+            loss_of = partial(matching_loss, unpruned=unpruned.eval())
         optimiser = _optimiser(net, mimics, phase)
         if saved and start < done < start + phase.steps:
             optimiser.load_state_dict(saved["optimiser"])
@@ -166,11 +167,6 @@ def _with_every_mimic(saved: dict[str, Any], mimics: Mimics) -> dict[str, Any]:
         group = saved["optimiser"]["param_groups"][-1]
         group["params"] = [group["params"][0] + n for n in range(len(saved["mimics"]))]
     return saved
-
-
-def _to_device(net: IceNet) -> IceNet:
-    net.to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    return net
 
 
 def _recipe(

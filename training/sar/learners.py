@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from edge_service.models.chip import Bands
 from training.metrics import log_losses
-from training.run import DEVICE, fast_precision, progress
+from training.run import DEVICE, fast_precision, progress, to_device
 from training.sar.model import ResNetTeacher, SmallCnn
 
 Learn = Callable[[nn.Module, Bands, np.ndarray, float], None]
@@ -59,7 +59,7 @@ def _step(net: nn.Module, optimiser: torch.optim.Optimizer, batch: Tensor, targe
 
 
 def _prepared(net: nn.Module, bands: Bands, targets: np.ndarray) -> tuple[Tensor, Tensor]:
-    net.to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    to_device(net)
     return torch.from_numpy(bands), torch.from_numpy(targets).float()
 
 
